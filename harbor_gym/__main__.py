@@ -1,0 +1,4 @@
+from harbor_gym.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The `harbor-gym` command."""

@@ -1,0 +1,31 @@
+"""Errors that a user can put right. The command line prints these without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """A file, option or array that cannot be used. The message names the cause."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed. The message says how to get it."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of an error message: the nearest right spelling, or else all of them."""
+    known = sorted(choices)
+    nearest = get_close_matches(word, known, n=1, cutoff=0.5)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from: {', '.join(known)}"
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say which extra brings it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f'{module} is not installed. It comes with harbor-gym[{extra}]: in a clone, run pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,1 @@
+"""Playing by hand and watching a policy."""

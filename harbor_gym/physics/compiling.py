@@ -1,0 +1,70 @@
+"""How kernel code is compiled and cached."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+Record: TypeAlias = Any
+"""One element of a NumPy structured array. Compiled code reads its fields as attributes."""
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+# No reference counting, so nothing may allocate. Never `nnan` or `ninf`: divergence must stay detectable.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_STRICT = {"contract", "nsz", "arcp"}
+
+
+def inlined(function: FunctionT) -> FunctionT:
+    """A small function that kernels absorb. Called from Python it stays plain Python."""
+    return cast(FunctionT, register_jitable(fastmath=_STRICT, forceinline=True, **_OPTIONS)(function))
+
+
+def subroutine(function: FunctionT) -> FunctionT:
+    """Like `inlined`, for a function too large or too rarely run to copy into its callers."""
+    return cast(FunctionT, register_jitable(fastmath=_STRICT, **_OPTIONS)(function))
+
+
+def vectorised(function: FunctionT) -> FunctionT:
+    """A subroutine whose sums LLVM may reorder, which it needs in order to use vector instructions."""
+    return cast(FunctionT, register_jitable(fastmath=_STRICT | {"reassoc"}, **_OPTIONS)(function))
+
+
+def kernel(function: FunctionT) -> FunctionT:
+    """An entry point called from Python: compiled on first use, cached on disk, and free of the GIL."""
+    # numba only notices edits to the function's own file, so the cache entry is named after every source it may call.
+    function.__qualname__ += "_" + _source_digest(Path(function.__code__.co_filename).parent)
+    dispatcher = numba.njit(fastmath=_STRICT, nogil=True, **_OPTIONS)(function)
+    try:
+        dispatcher._cache = _AnnouncingCache(function)
+    except RuntimeError:  # nowhere to write: compile in every process
+        _announce_compiling()
+    return cast(FunctionT, dispatcher)
+
+
+class _AnnouncingCache(FunctionCache):
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        compiled = super().load_overload(signature, target_context)
+        if compiled is None:
+            _announce_compiling()
+        return compiled
+
+
+@cache
+def _announce_compiling() -> None:
+    print("harbor_gym: compiling the physics, which takes about half a minute the first time.", file=sys.stderr)
+
+
+@cache
+def _source_digest(folder: Path) -> str:
+    physics = Path(__file__).parent
+    sources = {*physics.glob("*.py"), *folder.glob("*.py")}
+    if folder != physics:
+        sources |= {physics.parent / "rewards.py", physics.parent / "outcome.py"}
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:12]

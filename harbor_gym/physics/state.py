@@ -1,0 +1,67 @@
+"""Everything that changes about one boat, as one record. A batch is an array of them."""
+
+import numpy as np
+
+MAX_CONTROLS = 10
+MAX_PROPELLERS = 4
+MAX_FOILS = 6
+
+STATE = np.dtype(
+    [
+        ("time_s", "f8"),  # since the last reset
+        ("north_m", "f8"),  # the centre of gravity
+        ("east_m", "f8"),
+        ("down_m", "f8"),
+        ("attitude", "f8", (4,)),  # unit quaternion, body to world, scalar first
+        ("velocity", "f8", (6,)),  # body axes, relative to the current; `frames.ground_velocity` adds it
+        ("external_force", "f8", (6,)),
+        # Actuators
+        ("actuators", "f8", (MAX_CONTROLS,)),  # where each control's actuator now stands, on the control's scale
+        ("shaft_rps", "f8", (MAX_PROPELLERS,)),
+        ("gear", "f8", (MAX_PROPELLERS,)),  # the direction last engaged
+        ("out_of_gear_s", "f8", (MAX_PROPELLERS,)),
+        ("overload", "f8", (MAX_PROPELLERS,)),  # torque over the most that the engine can give
+        ("ventilation", "f8", (MAX_PROPELLERS,)),  # 0 solid water, 1 drawing air
+        ("propeller_grip", "f8", (MAX_PROPELLERS,)),  # share of the thrust it would give in deep water
+        ("foil_grip", "f8", (MAX_FOILS,)),  # immersed share of each rudder, then each keel
+        ("sail_fill", "f8"),  # 1 drawing, 0 luffing, -1 aback
+        # This episode's weather
+        ("wind_speed_m_s", "f8"),
+        ("wind_from_rad", "f8"),
+        ("gust_intensity", "f8"),
+        ("current_speed_m_s", "f8"),
+        ("current_to_rad", "f8"),
+        ("wave_height_m", "f8"),
+        ("wave_period_s", "f8"),
+        ("wave_from_rad", "f8"),
+        ("water_density_kg_m3", "f8"),
+        ("air_density_kg_m3", "f8"),
+        ("mean_wind_m_s", "f8", (2,)),  # north, east; the way the air moves
+        ("wind_m_s", "f8", (2,)),  # the same now, with gusts
+        ("current_m_s", "f8", (2,)),
+        ("gust_knots", "f8", (4,)),  # along and across the wind, at the last and the next whole second
+        ("gust_knot_s", "f8"),
+        # This episode's boat, as factors on the file's
+        ("mass_scale", "f8"),
+        ("drag_scale", "f8"),
+        ("thrust_scale", "f8"),
+        ("windage_scale", "f8"),
+        # The ride since the last reset, summed every substep (six degrees of freedom only)
+        ("helm_acceleration_m_s2", "f8"),  # upwards, now
+        ("acceleration_squared_m2_s3", "f8"),
+        ("roll_squared_s", "f8"),
+        ("sickness_squared_m2_s3", "f8"),
+        ("sickness_filter", "f8", (8,)),
+        ("airborne_s", "f8"),
+        ("ventilated_s", "f8"),
+        ("slams", "f8"),
+        ("forefoot_is_dry", "?"),
+        ("placed", "?"),  # moved by hand since the last substep, so that what the buoys remember is stale
+        ("diverged", "?"),  # a substep gave a non-finite state; the boat stays where it last was until reset
+        # Random streams. Only a reset advances `seed_stream`, and it keys the other two.
+        ("seed_stream", "u8"),
+        ("episode_stream", "u8"),
+        ("gust_stream", "u8"),
+    ],
+    align=True,
+)

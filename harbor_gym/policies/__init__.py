@@ -1,0 +1,1 @@
+"""Scripted pilots and trained networks."""

@@ -1,0 +1,1 @@
+"""Pictures of a simulation. Reads state and never changes it."""

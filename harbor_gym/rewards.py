@@ -1,0 +1,1 @@
+"""Shaping functions and the weighted sum of named terms."""

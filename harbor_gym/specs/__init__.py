@@ -1,0 +1,1 @@
+"""What users write, validated: boats, harbours and weather."""

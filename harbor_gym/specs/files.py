@@ -1,0 +1,86 @@
+"""Finding, reading and validating the TOML files that users write."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from harbor_gym.errors import InputError, suggest
+
+MAX_FILE_BYTES = 2_000_000
+_PROBLEMS_SHOWN = 5
+
+
+class Spec(BaseModel):
+    """A frozen table of keys that refuses unknown keys and non-finite numbers."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        for key, value in data.items() if isinstance(data, Mapping) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}; {suggest(str(key), cls.model_fields)}")
+            if isinstance(value, bool) and "bool" not in str(cls.model_fields[key].annotation):
+                raise ValueError(f"{key} cannot be {str(value).lower()}")
+        return data
+
+
+SpecT = TypeVar("SpecT", bound=Spec)
+
+
+def bundled(*parts: str) -> Path:
+    """A path under `configs/` or `agents/`, in the installed wheel or in the checkout."""
+    package = Path(__file__).parents[1]
+    root = package / "_bundled"
+    return (root if root.is_dir() else package.parent).joinpath(*parts)
+
+
+def bundled_names(folder: str) -> list[str]:
+    """The names of the files in `configs/<folder>`."""
+    return sorted(path.stem for path in bundled("configs", folder).glob("*.toml"))
+
+
+def find_file(name_or_path: str | os.PathLike[str], folder: str) -> Path:
+    """The bundled file of that name in `configs/<folder>`, or else the user's own."""
+    if not isinstance(name_or_path, str | os.PathLike):
+        raise InputError(f"expected one of the bundled {folder} or a path, not {name_or_path!r}")
+    names = bundled_names(folder)
+    if name_or_path in names:
+        return bundled("configs", folder, f"{name_or_path}.toml")
+    path = Path(name_or_path).expanduser()
+    if not path.is_file():
+        raise InputError(f"{str(path)!r} is neither a file nor one of the bundled {folder}; {suggest(path.stem, names)}")
+    return path
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def validate(spec: type[SpecT], data: Mapping[str, Any], source: object) -> SpecT:
+    """Build `spec` from `data`, or raise an error naming `source`, the key and the cause."""
+    try:
+        return spec.model_validate(data)
+    except ValidationError as error:
+        problems = [_describe(problem) for problem in error.errors()[:_PROBLEMS_SHOWN]]
+        raise InputError(f"{source}: {'; '.join(problems)}") from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] not in ("value_error", "missing"):
+        cause += f", not {str(problem['input'])[:40]!r}"
+    return f"{key}: {cause}" if key else cause

@@ -1,0 +1,1 @@
+"""Where an episode starts, what is observed and rewarded, and what counts as success."""

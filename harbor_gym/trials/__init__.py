@@ -1,0 +1,1 @@
+"""Sea trials: standard manoeuvres run on any boat."""
