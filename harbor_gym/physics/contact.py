@@ -1,0 +1,171 @@
+"""Contact between the hull's outline and the harbour: fenders with a spring, damping, friction and a hard stop.
+
+Everything is solved for the end of the substep, and for points that do not touch yet but may by then. That keeps a
+stiff fender stable at any step, and a fast boat from jumping a thin obstacle.
+"""
+
+import math
+
+import numpy as np
+
+from harbor_gym.physics.compiling import Record, inlined, subroutine
+from harbor_gym.physics.obstacles import Scene, is_present, mooring_codes
+from harbor_gym.physics.proximity import MAX_TOUCHES, TOUCH, find_touches
+from harbor_gym.specs.geometry import Points
+from harbor_gym.specs.harbor import Harbor
+
+FRICTION = 0.3
+DAMPING_RATIO = 0.3
+FULL_SQUEEZE_M_S2 = 4.0  # a fender is flat when it pushes the boat's mass this hard
+NO_BERTH = 2  # even, so no moored boat has it for a salt
+
+_RECOVERY_FENDERS_PER_S = 2.0  # how fast a hull that was placed inside an obstacle is eased out
+_MAX_SWEEPS = 12
+_SETTLED_M_S = 1e-4
+
+Mobility = tuple[float, float, float, float]
+Motion = tuple[float, float, float]
+
+CONTACT = np.dtype(
+    [
+        ("closing_speed_m_s", "f8"),  # the hardest in this step
+        ("north_m", "f8"),  # where that was
+        ("east_m", "f8"),
+        ("force", "f8", (3,)),  # X, Y and N of the last substep, in the heading's axes
+        ("clear_pose", "f8", (4,)),  # north, east, cos and sin at the last search
+        ("clearance_m", "f8"),  # nothing was nearer to the hull than this there
+        ("key", "u4"),  # decides which moored boats are there
+        ("vacant", "u4"),  # the salt of the moored boat that makes way for this one
+        ("touching", "?"),  # at any time in this step
+        ("touched_boat", "?"),
+        ("touch_count", "i4"),
+        ("touches", TOUCH, (MAX_TOUCHES,)),
+    ],
+    align=True,
+)
+
+
+def moored_outlines(harbor: Harbor, contact: Record) -> list[Points]:
+    """The outlines of the moored boats that are there in one boat's episode."""
+    salts, thresholds = mooring_codes(harbor).T
+    present = is_present(salts, thresholds, contact["key"], contact["vacant"])
+    return [harbor.moored[index].outline_m for index in np.flatnonzero(present)]
+
+
+@inlined
+def reset_contact(scene: Scene, contact: Record, key: np.uint64) -> None:
+    begin_step(contact)
+    contact.key = np.uint32(key >> np.uint64(32))
+    contact.vacant = NO_BERTH
+    contact.north_m = contact.east_m = contact.clearance_m = 0.0
+    contact.force[0] = contact.force[1] = contact.force[2] = 0.0
+
+
+@inlined
+def begin_step(contact: Record) -> None:
+    contact.closing_speed_m_s = 0.0
+    contact.touching = contact.touched_boat = False
+
+
+@inlined
+def collide(
+    scene: Scene,
+    contact: Record,
+    north: float,
+    east: float,
+    cos: float,
+    sin: float,
+    u: float,
+    v: float,
+    r: float,
+    mobility: Mobility,
+    dt: float,
+) -> Motion:
+    """The change in (u, v, r), over the ground in the heading's axes, that the harbour causes in this substep."""
+    layout, then = scene.layout[0], contact.clear_pose
+    contact.force[0] = contact.force[1] = contact.force[2] = 0.0
+    if layout.rows == 0:
+        return 0.0, 0.0, 0.0
+    travel = (abs(u) + abs(v) + abs(r) * layout.hull_radius_m) * dt
+    turned = abs(cos - then[2]) + abs(sin - then[3])
+    if abs(north - then[0]) + abs(east - then[1]) + turned * layout.hull_radius_m + travel < contact.clearance_m:
+        return 0.0, 0.0, 0.0
+    pose = (north, east, cos, sin)
+    # One contact can throw the hull's other end against something else, hence twice the travel.
+    find_touches(scene, contact, pose, (u * dt, v * dt, r * dt), 2 * travel)
+    if contact.touch_count == 0:
+        return 0.0, 0.0, 0.0
+    after = _solve(layout, contact, (u, v, r), mobility, dt)
+    _report(contact, pose, (u, v, r), dt)
+    return after[0] - u, after[1] - v, after[2] - r
+
+
+@subroutine
+def _solve(layout: Record, contact: Record, motion: Motion, mobility: Mobility, dt: float) -> Motion:
+    """Sweep over the touches, correcting each one's impulses in turn, until they agree."""
+    frequency = math.sqrt(FULL_SQUEEZE_M_S2 / layout.fender_m)
+    stiffness, damping = layout.mass_kg * frequency**2, 2 * DAMPING_RATIO * layout.mass_kg * frequency
+    resistance = stiffness * dt + damping  # impulse per metre of squeeze at the end of the substep
+    deepest = layout.fender_m * (1 + _RECOVERY_FENDERS_PER_S * dt)
+    for _ in range(_MAX_SWEEPS):
+        change = 0.0
+        for index in range(contact.touch_count):
+            touch = contact.touches[index]
+            normal, tangent = _direction(touch, touch.nx, touch.ny), _direction(touch, -touch.ny, touch.nx)
+
+            yielding = _speed(_pushed((0.0, 0.0, 0.0), tangent, 1.0, mobility), tangent)
+            grip = FRICTION * touch.push
+            rub = min(max(touch.rub - _speed(motion, tangent) / yielding, -grip), grip)
+            motion = _pushed(motion, tangent, rub - touch.rub, mobility)
+            change = max(change, abs(rub - touch.rub) * yielding)
+
+            yielding = _speed(_pushed((0.0, 0.0, 0.0), normal, 1.0, mobility), normal)
+            squeeze = min(-touch.gap, deepest)
+            unopposed = squeeze - (_speed(motion, normal) - yielding * touch.push) * dt
+            soft = (resistance * unopposed - damping * max(squeeze, 0.0)) / (1 + resistance * yielding * dt)
+            push = max(soft, (unopposed - layout.fender_m) / (yielding * dt), 0.0)
+            motion = _pushed(motion, normal, push - touch.push, mobility)
+            change = max(change, abs(push - touch.push) * yielding)
+            touch.push, touch.rub = push, rub
+        if change < _SETTLED_M_S:
+            break
+    return motion
+
+
+@inlined
+def _report(contact: Record, pose: tuple[float, float, float, float], before: Motion, dt: float) -> None:
+    north, east, cos, sin = pose
+    for index in range(contact.touch_count):
+        touch = contact.touches[index]
+        if touch.push <= 0.0 and touch.gap >= 0.0:
+            continue
+        closing = -_speed(before, _direction(touch, touch.nx, touch.ny))
+        if closing > contact.closing_speed_m_s or not contact.touching:
+            contact.closing_speed_m_s = max(closing, 0.0)
+            contact.north_m = north + touch.x * cos - touch.y * sin
+            contact.east_m = east + touch.x * sin + touch.y * cos
+        contact.touching = True
+        contact.touched_boat |= touch.is_boat
+        impulse = _direction(
+            touch, touch.push * touch.nx - touch.rub * touch.ny, touch.push * touch.ny + touch.rub * touch.nx
+        )
+        for axis in range(3):
+            contact.force[axis] += impulse[axis] / dt
+
+
+@inlined
+def _direction(touch: Record, x: float, y: float) -> Motion:
+    """A vector at the touching point, with its moment about the centre of gravity."""
+    return x, y, touch.x * y - touch.y * x
+
+
+@inlined
+def _speed(motion: Motion, direction: Motion) -> float:
+    return motion[0] * direction[0] + motion[1] * direction[1] + motion[2] * direction[2]
+
+
+@inlined
+def _pushed(motion: Motion, direction: Motion, impulse: float, mobility: Mobility) -> Motion:
+    surge, sway, coupling, yaw = mobility
+    x, y, moment = impulse * direction[0], impulse * direction[1], impulse * direction[2]
+    return motion[0] + surge * x, motion[1] + sway * y + coupling * moment, motion[2] + coupling * y + yaw * moment

@@ -1,0 +1,134 @@
+"""Range rays: how far the nearest obstacle lies from the centre of gravity, in evenly spread directions.
+
+One pass over a cell's shapes serves four rays at right angles, which are the axes of a turned frame. Distances are
+compared by their bits, as unsigned integers: a negative one then counts as huge, and LLVM vectorises an integer
+minimum without being promised that there is no NaN.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harbor_gym.physics.compiling import Record, inlined, kernel, vectorised
+from harbor_gym.physics.obstacles import (
+    CORNERS,
+    EAST,
+    END_EAST,
+    END_NORTH,
+    NORTH,
+    PILINGS,
+    RADIUS,
+    SALT,
+    SIDES,
+    THRESHOLD,
+    Scene,
+    cell_at,
+    is_present,
+)
+
+_Nearest = tuple[np.uint32, np.uint32, np.uint32, np.uint32]
+_MISS = np.float32(np.inf)
+_ZERO = np.float32(0.0)
+
+
+@kernel
+def measure_ranges(
+    start: int,
+    stop: int,
+    scene: Scene,
+    states: NDArray[np.void],
+    contacts: NDArray[np.void],
+    max_range_m: float,
+    out: NDArray[np.float32],
+) -> None:
+    for index in range(start, stop):
+        boat = states[index]
+        w, x, y, z = boat.attitude[0], boat.attitude[1], boat.attitude[2], boat.attitude[3]
+        yaw = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+        step = 2 * math.pi / out.shape[1]
+        cast_rays(
+            scene,
+            contacts[index],
+            boat.north_m,
+            boat.east_m,
+            math.cos(yaw),
+            math.sin(yaw),
+            math.cos(step),
+            math.sin(step),
+            max_range_m,
+            out[index],
+        )
+
+
+@inlined
+def cast_rays(
+    scene: Scene,
+    contact: Record,
+    north: float,
+    east: float,
+    cos: float,
+    sin: float,
+    step_cos: float,
+    step_sin: float,
+    max_range_m: float,
+    out: NDArray[np.float32],
+) -> None:
+    """Fill `out` with ranges, the first along the heading (cos, sin) and each next one a step to starboard."""
+    layout = scene.layout[0]
+    north, east = north - layout.north_m, east - layout.east_m
+    cell = cell_at(layout, north, east) if max_range_m <= layout.sight_m else len(scene.cells) - 1
+    in_fours = len(out) % 4 == 0
+    passes = len(out) // 4 if in_fours else len(out)
+    for ray in range(passes):
+        frame = (np.float32(north), np.float32(east), np.float32(cos), np.float32(sin))
+        nearest = _scan(scene, cell, contact.key, contact.vacant, frame, np.float32(max_range_m))
+        for quarter in range(4 if in_fours else 1):
+            out[ray + quarter * passes] = np.uint32(nearest[quarter]).view(np.float32)
+        cos, sin = cos * step_cos - sin * step_sin, sin * step_cos + cos * step_sin
+
+
+@vectorised
+def _scan(
+    scene: Scene, cell: int, key: np.uint32, vacant: np.uint32, frame: tuple[np.float32, ...], limit: np.float32
+) -> _Nearest:
+    """The bits of the ranges ahead, to starboard, astern and to port in `frame`."""
+    shapes, owners = scene.shapes, scene.owners
+    nearest = (_bits(limit), _bits(limit), _bits(limit), _bits(limit))
+    for side in range(np.uint64(scene.cells[cell, SIDES]), np.uint64(scene.cells[cell, PILINGS])):
+        x0, y0 = _seen_from(frame, shapes[NORTH, side], shapes[EAST, side])
+        x1, y1 = _seen_from(frame, shapes[END_NORTH, side], shapes[END_EAST, side])
+        present = is_present(owners[SALT, side], owners[THRESHOLD, side], key, vacant)
+        moment = x0 * y1 - y0 * x1
+        x, y = moment / (y1 - y0), moment / (x0 - x1)
+        x = x if present & ((y0 > _ZERO) != (y1 > _ZERO)) else _MISS
+        y = y if present & ((x0 > _ZERO) != (x1 > _ZERO)) else _MISS
+        nearest = _nearer(nearest, x, y)
+    for piling in range(np.uint64(scene.cells[cell, PILINGS]), np.uint64(scene.cells[cell, CORNERS])):
+        x, y = _seen_from(frame, shapes[NORTH, piling], shapes[EAST, piling])
+        radius = shapes[RADIUS, piling]
+        nearest = _nearer(nearest, _circle_crossing(x, y, radius), _circle_crossing(y, x, radius))
+    return nearest
+
+
+@inlined
+def _seen_from(frame: tuple[np.float32, ...], north: np.float32, east: np.float32) -> tuple[np.float32, np.float32]:
+    north, east = north - frame[0], east - frame[1]
+    return north * frame[2] + east * frame[3], east * frame[2] - north * frame[3]
+
+
+@inlined
+def _circle_crossing(along: np.float32, across: np.float32, radius: np.float32) -> np.float32:
+    """Where an axis first meets a circle. A miss is NaN, whose bits are larger than any distance's."""
+    return along - np.copysign(np.sqrt(radius * radius - across * across), along)
+
+
+@inlined
+def _nearer(nearest: _Nearest, x: np.float32, y: np.float32) -> _Nearest:
+    ahead, starboard, astern, port = nearest
+    return min(ahead, _bits(x)), min(starboard, _bits(y)), min(astern, _bits(-x)), min(port, _bits(-y))
+
+
+@inlined
+def _bits(distance: np.float32) -> np.uint32:
+    return np.float32(distance).view(np.uint32)
