@@ -1,7 +1,55 @@
 """The tasks that Gymnasium and the command line know by name."""
 
+import re
+from dataclasses import dataclass
 
-def register_task() -> None: ...
+import gymnasium
+
+from harbor_gym.errors import InputError, suggest
 
 
-def register_bundled_tasks() -> None: ...
+@dataclass(frozen=True)
+class Registration:
+    id: str
+    name: str
+    task: type | str
+
+
+TASKS: dict[str, Registration] = {}
+"""By command-line name, in order of registration."""
+
+
+def register_task(id: str, task: type | str, name: str | None = None) -> None:
+    """Make a `Task` subclass, or "module:Class", available to Gymnasium, `make_sb3_env` and the command line.
+
+    `name` is its name on the command line. Left out, "HarborHoldStation-v0" gives "hold_station".
+    """
+    if not isinstance(id, str) or not isinstance(task, type | str):
+        raise InputError("register_task takes an id such as 'HoldStation-v0', then a Task subclass or 'module:Class'")
+    if name is None:
+        words = gymnasium.envs.registration.parse_env_id(id)[1].removeprefix("Harbor")
+        name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", words).lower()
+    if name in TASKS and TASKS[name].id != id:
+        raise InputError(f"the name {name!r} already belongs to {TASKS[name].id}; pass another as name=")
+    TASKS[name] = Registration(id, name, task)
+    # No max_episode_steps: the time limit depends on the boat, so the environment keeps it itself.
+    gymnasium.register(
+        id,
+        entry_point="harbor_gym.envs.single:BoatEnv",
+        vector_entry_point="harbor_gym.envs.vector:BoatVectorEnv",
+        kwargs={"task": task},
+    )
+
+
+def find_task(name_or_id: str) -> Registration:
+    for registration in TASKS.values():
+        if name_or_id in (registration.name, registration.id, f"harbor_gym:{registration.id}"):
+            return registration
+    raise InputError(f"unknown task {name_or_id!r}; {suggest(str(name_or_id), TASKS)}")
+
+
+def register_bundled_tasks() -> None:
+    register_task("HarborDocking-v0", "harbor_gym.tasks.docking:Docking")
+    register_task("HarborCrosswind-v0", "harbor_gym.tasks.docking:Crosswind")
+    register_task("HarborSeakeeping-v0", "harbor_gym.tasks.seakeeping:Seakeeping")
+    register_task("HarborSailing-v0", "harbor_gym.tasks.sailing:Sailing")

@@ -1,14 +1,21 @@
 """Gathers the commands and turns a user's mistake into one line and exit status 2."""
 
+import argparse
 import sys
+from collections.abc import Sequence
 
 import typer
 
-from harbor_gym.cli import boats, catalogue, evaluation, harbors, training, trials, viewing
+from harbor_gym.cli import boats, catalogue, evaluation, harbors, options, training, trials, viewing
 from harbor_gym.errors import InputError, MissingExtraError
+from harbor_gym.importing import import_named_module
 
 app = typer.Typer(
-    help="Train, evaluate and drive boats.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    help="Train, evaluate and drive boats.",
+    epilog="--import MODULE, anywhere on the line, first imports a module that registers tasks of your own.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
 )
 for commands in (catalogue, training, evaluation, viewing):
     app.add_typer(commands.app)
@@ -17,9 +24,20 @@ app.add_typer(boats.app, name="boat")
 app.add_typer(harbors.app, name="harbor")
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        app()
+        app(_import_modules(sys.argv[1:] if arguments is None else arguments), prog_name="harbor-gym")
     except (InputError, MissingExtraError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _import_modules(arguments: Sequence[str]) -> list[str]:
+    """Act on every --import, before or after the command's name, and return the other arguments."""
+    parser = argparse.ArgumentParser(prog="harbor-gym", add_help=False, allow_abbrev=False)
+    parser.add_argument("--import", dest="modules", metavar="MODULE", action="append", default=[])
+    found, others = parser.parse_known_args(arguments)
+    options.imported_modules[:] = found.modules
+    for module in found.modules:
+        import_named_module(module)
+    return others

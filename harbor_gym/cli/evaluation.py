@@ -1,3 +1,64 @@
+"""`harbor-gym evaluate`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from harbor_gym.cli.options import POLICY_HELP, JsonOption, SetOption, TaskArgument, parse_settings
+from harbor_gym.cli.reports import print_scores
+from harbor_gym.errors import InputError
+from harbor_gym.registry import find_task
+from harbor_gym.storage import check_writable
+
 app = typer.Typer()
+
+SeedOption = Annotated[int, typer.Option(help="Seed of the first episode; the others follow on.")]
+
+
+@app.command()
+def evaluate(
+    task: TaskArgument,
+    policies: Annotated[
+        list[str] | None, typer.Option("--policy", help=f"{POLICY_HELP} Repeatable.", show_default="pretrained")
+    ] = None,
+    episodes: Annotated[int, typer.Option(help="Episodes for each policy.")] = 1000,
+    seed: SeedOption = 0,
+    assignments: SetOption = None,
+    as_json: JsonOption = False,
+    csv: Annotated[Path | None, typer.Option(help="Write a row per episode.")] = None,
+    trajectories: Annotated[Path | None, typer.Option(help="Write a row per step, as CSV.")] = None,
+) -> None:
+    """Score one or more policies on the same episodes."""
+    from harbor_gym.evaluation import records
+    from harbor_gym.evaluation.episodes import MAX_TRACKED_EPISODES, evaluation_seeds, make_batch, run_episodes
+    from harbor_gym.evaluation.scores import summarise
+    from harbor_gym.policies.loading import resolve_policy, variant_warning
+
+    registration, seeds, options = find_task(task), evaluation_seeds(seed, episodes), parse_settings(assignments)
+    check_writable(csv, trajectories)
+    if trajectories and episodes > MAX_TRACKED_EPISODES:
+        raise InputError(f"--trajectories takes at most {MAX_TRACKED_EPISODES:,} episodes, not {episodes:,}")
+    with redirect_stdout(sys.stderr):  # a policy or a task of the user's may print
+        batches = {choice: make_batch(task, episodes, options) for choice in policies or ["pretrained"]}
+        drivers = {choice: resolve_policy(choice, registration, batch.task) for choice, batch in batches.items()}
+        tracks = {choice: records.Tracks(seeds) for choice in batches if trajectories}
+        results = {}
+        for choice, batch in batches.items():
+            if warning := variant_warning(drivers[choice], batch.task):
+                print(f"note: {choice} {warning}")
+            results[choice] = run_episodes(batch, drivers[choice], seeds, tracks.get(choice))
+    scores = {choice: summarise(result) for choice, result in results.items()}
+    if as_json:
+        first, score = next(iter(scores.items()))
+        several = {"policies": scores} if len(scores) > 1 else {}
+        print(json.dumps({"task": registration.id, "policy": first, "seed": seed, **score, **several}))
+    else:
+        print_scores(registration.name, scores, assignments)
+    if csv:
+        records.write_episodes(csv, results)
+    if trajectories:
+        records.write_tracks(trajectories, tracks)

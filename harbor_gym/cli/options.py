@@ -1,0 +1,84 @@
+"""What several commands share: the task argument, --set, and printing users' text as text."""
+
+import json
+import shlex
+import sys
+import tomllib
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from harbor_gym.errors import InputError
+
+TaskArgument = Annotated[str, typer.Argument(metavar="TASK", help="A name from `harbor-gym list`.", show_default=False)]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="An option, such as wind_speed_m_s=5. Repeatable.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+POLICY_HELP = "pretrained, pilot, random, mpc, a shipped agent, a run folder, a policy file or module:callable."
+
+imported_modules: list[str] = []
+"""The modules given to --import, for the commands that are printed or started on the user's behalf."""
+
+
+def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
+    """KEY=VALUE pairs as a dict. A dotted key makes a table: reward_weights.time=0."""
+    settings: dict[str, Any] = {}
+    for assignment in assignments or ():
+        key, text = split_assignment(assignment)
+        *tables, last = key.split(".")
+        table = settings
+        for name in tables:
+            table = table.setdefault(name, {})
+            if not isinstance(table, dict):
+                raise InputError(f"--set {key}: {name} already has a value that is not a table")
+        table[last] = parse_value(text)
+    return settings
+
+
+def split_assignment(assignment: str) -> tuple[str, str]:
+    key, equals, text = assignment.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"expected KEY=VALUE, not {assignment!r}")
+    return key.strip(), text.strip()
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value or a JSON object, or else the text itself. Never evaluated."""
+    try:
+        return tomllib.loads(f"value = {text.lower() if text in ('True', 'False') else text}")["value"]
+    except tomllib.TOMLDecodeError as error:
+        if not text.startswith(("{", "[")):
+            return text
+        try:
+            return json.loads(text)
+        except ValueError:
+            raise InputError(f"cannot read {text!r} as a list or a table: {error}") from None
+
+
+def as_setting(value: Any) -> str:
+    """The text that `parse_value` turns into `value`."""
+    return value if isinstance(value, str) and parse_value(value) == value else json.dumps(value)
+
+
+def import_arguments() -> list[str]:
+    return [word for module in imported_modules for word in ("--import", module)]
+
+
+def command_line(*words: object, assignments: Iterable[str] | None = None) -> str:
+    """A command for the user to copy, quoted for the shell."""
+    settings = [word for assignment in assignments or () for word in ("--set", assignment)]
+    return shlex.join(["harbor-gym", *map(str, words), *settings, *import_arguments()])
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*map(str, row))
+    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 1000).print(table)

@@ -1,0 +1,35 @@
+"""Scores as they appear in the terminal."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from harbor_gym.cli.options import command_line, print_table
+
+_SEEDS_SHOWN = 10
+
+
+def print_scores(task: str, scores: Mapping[str, Any], assignments: Iterable[str] | None) -> None:
+    """One table with a column per policy, then how to watch a failure."""
+    columns = [_cells(score) for score in scores.values()]
+    outcomes = dict.fromkeys(name for score in scores.values() for name in score["outcomes"])
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    rows[2:2] = [[f"  {name}", *(score["outcomes"].get(name, 0) for score in scores.values())] for name in outcomes]
+    print_table((task, *scores), rows)
+    for policy, score in scores.items():
+        if failed := score["failed_seeds"]:
+            more = f" and {len(failed) - _SEEDS_SHOWN} more" if len(failed) > _SEEDS_SHOWN else ""
+            print(f"\n{policy} failed on seeds {', '.join(map(str, failed[:_SEEDS_SHOWN]))}{more}. To watch the first:")
+            print("  " + command_line("watch", task, "--policy", policy, "--seed", failed[0], assignments=assignments))
+
+
+def _cells(score: Mapping[str, Any]) -> dict[str, str]:
+    from harbor_gym.evaluation.scores import describe_success
+
+    time_s = score["mean_time_to_success_s"]
+    return {
+        "success (95 % interval)": describe_success(score),
+        "episodes": str(score["episodes"]),
+        "mean return": f"{score['mean_return']:.2f}",
+        "mean time to success": "-" if time_s is None else f"{time_s:.1f} s",
+        **{f"{name}: mean, most": f"{m['mean']:.4g}, {m['max']:.4g}" for name, m in score["metrics"].items()},
+    }

@@ -1,0 +1,211 @@
+"""One task stepped over a batch of boats. The single, vector and Stable-Baselines3 environments are views of it."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike, NDArray
+
+from harbor_gym.envs.bookkeeping import RUNNING, TIMEOUT, clip_actions, clip_observations, settle_step
+from harbor_gym.envs.imperfections import ActionDelay, Sensors
+from harbor_gym.envs.options import MAX_ENVS, EnvOptions
+from harbor_gym.errors import InputError, require, suggest
+from harbor_gym.importing import import_callable
+from harbor_gym.simulation import Simulation
+from harbor_gym.specs.files import validate
+from harbor_gym.tasks.base import Task, refuse_unknown_options
+
+RENDER_MODES = ["human", "rgb_array"]
+CUSTOM_TERM = "custom"
+_CLOCK_ROUNDING_S = 1e-6
+
+
+def task_class(task: type | str) -> type[Task]:
+    found = import_callable(task) if isinstance(task, str) else task
+    if not (isinstance(found, type) and issubclass(found, Task)):
+        raise InputError(f"{task!r} is not a subclass of harbor_gym.Task")
+    return found
+
+
+class Batch:
+    """Steps, observes and resets on request. When to reset is left to the views, whose libraries disagree on it."""
+
+    def __init__(self, task: type | str, num_envs: int, max_episode_steps: int | None = None, **options: Any) -> None:
+        if not isinstance(num_envs, Integral) or not 1 <= num_envs <= MAX_ENVS:
+            raise InputError(f"num_envs must be a whole number from 1 to {MAX_ENVS:,}, not {num_envs!r}")
+        if max_episode_steps not in (None, -1) and not (isinstance(max_episode_steps, int) and max_episode_steps > 0):
+            raise InputError(f"max_episode_steps must be a positive whole number, not {max_episode_steps!r}")
+        make_task = task_class(task)
+        refuse_unknown_options(options, {*EnvOptions.model_fields, *make_task.option_names()})
+        own = {key: options.pop(key) for key in EnvOptions.model_fields if key in options}
+        self.options = validate(EnvOptions, own, "options")
+        self.num_envs = int(num_envs)
+        self.task = make_task(self.num_envs, **options)
+        self._max_episode_steps = None if max_episode_steps == -1 else max_episode_steps
+        self._make_spaces()
+        self._make_rewards()
+        self._make_imperfections()
+        self._renderer: Any = None
+        self._started = False
+
+    def _make_spaces(self) -> None:
+        task = self.task
+        if not task.observation_names:
+            raise InputError(f"{type(task).__name__} has no observation_names")
+        if not task.action_names:
+            raise InputError(f"the boat {task.sim.boat.name!r} has no controls, so there is nothing for an agent to do")
+        limit = task.observation_limit
+        self.observation_space = Box(-limit, limit, (len(task.observation_names),), np.float32)
+        self.action_space = Box(-1.0, 1.0, (len(task.action_names),), np.float32)
+        self._observations_shape = (self.num_envs, len(task.observation_names))
+        self._actions_shape = (self.num_envs, len(task.action_names))
+        task.actions = np.zeros(self._actions_shape)
+
+    def _make_rewards(self) -> None:
+        weights = dict(self.task.reward_weights)
+        reward_fn = self.options.reward_fn
+        self._reward_fn = import_callable(reward_fn) if isinstance(reward_fn, str) else reward_fn
+        if reward_fn is not None:
+            weights[CUSTOM_TERM] = 1.0
+        for name, weight in (self.options.reward_weights or {}).items():
+            if name not in weights:
+                raise InputError(f"reward_weights: no term is named {name!r}; {suggest(name, weights)}")
+            weights[name] = weight
+        self.term_names = tuple(weights)
+        self._weights = np.array(list(weights.values()), np.float64)
+        self._weighted_shape = (len(weights) + 1, self.num_envs)
+
+    def _make_imperfections(self) -> None:
+        task, options = self.task, self.options
+        self._sensors = self._delay = None
+        if options.sensor_noise or options.sensor_bias:
+            self._sensors = Sensors(task.sim, task.observation_names, options.sensor_noise, options.sensor_bias)
+        if options.action_delay_s[1] > 0:
+            self._delay = ActionDelay(task.sim, len(task.action_names), options.action_delay_s, task.control_step_s)
+
+    def reset(self, seed: int | Sequence[int | None] | None = None, mask: NDArray[np.bool_] | None = None) -> None:
+        if mask is None:
+            mask = np.ones(self.num_envs, np.bool_)
+        elif not self._started and not mask.all():
+            raise ResetNeeded("reset every environment once before resetting only some")
+        self.task.sim.reset(seed, mask)
+        self.task.actions[mask] = 0.0
+        self.task.start(mask)
+        # After the task's own draws, so that a seed gives the same start with and without these.
+        if self._sensors:
+            self._sensors.start(mask)
+        if self._delay:
+            self._delay.start(mask)
+        self._started = True
+
+    def step(self, actions: ArrayLike, batched: bool = True) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """Each boat's outcome, and a row per weighted term followed by the row of their sums, the rewards."""
+        task, sim = self.task, self.task.sim
+        accepted = self._accept(actions, batched)
+        task.actions = self._delay.pass_on(accepted) if self._delay else accepted
+        sim.advance(task.controls(task.actions), task.control_step_s)
+        task_outcomes, terms = task.assess()
+        if self._reward_fn is not None:
+            terms = np.vstack([terms, task.per_boat(self._reward_fn(task), "reward_fn")])
+        outcomes, weighted = np.empty(self.num_envs, np.int64), np.empty(self._weighted_shape)
+        limit_s = task.time_limit_s - _CLOCK_ROUNDING_S
+        settle_step(sim.states, limit_s, task_outcomes, terms, self._weights, outcomes, weighted)
+        return outcomes, weighted
+
+    def _accept(self, actions: ArrayLike, batched: bool) -> NDArray[np.float64]:
+        if not self._started:
+            raise ResetNeeded("call reset() before step()")
+        try:
+            accepted = np.array(actions, np.float64, order="C")
+        except (TypeError, ValueError) as error:
+            raise InputError(f"actions must be an array of numbers: {error}") from None
+        shape = self._actions_shape if batched else self._actions_shape[1:]
+        if accepted.shape != shape:
+            names = ", ".join(self.task.action_names)
+            raise InputError(f"actions must have shape {shape} ({names}), not {accepted.shape}")
+        if not batched:
+            accepted = accepted[None]
+        if not clip_actions(accepted):
+            env, column = np.argwhere(~np.isfinite(accepted))[0]
+            name = self.task.action_names[column]
+            raise InputError(f"actions must be finite, but {name} is {accepted[env, column]} in environment {env}")
+        return accepted
+
+    def observe(self) -> NDArray[np.float32]:
+        raw = np.ascontiguousarray(self.task.observe(), np.float32)
+        if raw.shape != self._observations_shape:
+            raise InputError(
+                f"observe must give a row per boat and a column per observation name, {self._observations_shape}, "
+                f"not {raw.shape}"
+            )
+        if self._sensors:
+            raw = self._sensors.read(raw)
+        observations = np.empty(self._observations_shape, np.float32)
+        clip_observations(raw.ravel(), self.task.observation_limit, observations.ravel())
+        return observations
+
+    def flags(self, outcomes: NDArray[np.int64]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Terminated and truncated. `max_episode_steps` acts as Gymnasium's TimeLimit would, leaving outcomes alone."""
+        truncated = outcomes == TIMEOUT
+        terminated = (outcomes != RUNNING) ^ truncated
+        if self._max_episode_steps is not None:
+            truncated |= self.task.sim.time_s > (self._max_episode_steps - 0.5) * self.task.control_step_s
+        return terminated, truncated
+
+    def metrics(self, envs: NDArray[np.intp] | int) -> dict[str, Any]:
+        """The task's figures for the episodes in `envs`. Ask before resetting them."""
+        return {name: np.asarray(values, np.float64)[envs] for name, values in self.task.metrics().items()}
+
+    def render(self, index: int) -> NDArray[np.uint8] | None:
+        if not self._started:
+            raise ResetNeeded("call reset() before render()")
+        if self._renderer is None:
+            require("pygame", "render")
+            from harbor_gym.rendering import Renderer
+
+            self._renderer = Renderer(self.task, self.options.render_mode, self.options.camera)
+        return self._renderer.render(index)
+
+    def close(self) -> None:
+        if self._renderer is not None:
+            self._renderer.close()
+            self._renderer = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_renderer": None}
+
+
+class BatchView:
+    """What every form of environment shows of the batch behind it."""
+
+    batch: Batch
+
+    @property
+    def task(self) -> Task:
+        return self.batch.task
+
+    @property
+    def sim(self) -> Simulation:
+        return self.task.sim
+
+    @property
+    def goal(self) -> NDArray[np.float64]:
+        return self.task.goal
+
+    @property
+    def control_step_s(self) -> float:
+        return self.task.control_step_s
+
+    @property
+    def observation_names(self) -> tuple[str, ...]:
+        return tuple(self.task.observation_names)
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return tuple(self.task.action_names)
+
+    def _render_metadata(self) -> dict[str, Any]:
+        return {"render_modes": list(RENDER_MODES), "render_fps": 1 / self.control_step_s}

@@ -1,0 +1,62 @@
+"""The environment's own work in each step, compiled: a dozen NumPy calls would cost more than one boat's physics."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harbor_gym.outcome import Outcome
+from harbor_gym.physics.compiling import Record, kernel
+
+# Plain integers, which compare faster than members of the enum.
+RUNNING, SUCCESS = int(Outcome.RUNNING), int(Outcome.SUCCESS)
+TIMEOUT, DIVERGED = int(Outcome.TIMEOUT), int(Outcome.DIVERGED)
+
+
+@kernel
+def clip_actions(actions: NDArray[np.float64]) -> bool:
+    """Clip to [-1, 1] in place. False if any action is not finite."""
+    for boat in range(actions.shape[0]):
+        for control in range(actions.shape[1]):
+            if not math.isfinite(actions[boat, control]):
+                return False
+            actions[boat, control] = min(max(actions[boat, control], -1.0), 1.0)
+    return True
+
+
+@kernel
+def settle_step(
+    states: Record,
+    time_limit_s: float,
+    task_outcomes: NDArray[np.integer],
+    terms: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    outcomes: NDArray[np.int64],
+    weighted: NDArray[np.float64],
+) -> None:
+    """Add time-outs and divergence to the task's outcomes, and weight its terms. The last row gets their sum."""
+    total = len(weights)
+    for boat in range(len(outcomes)):
+        reward = 0.0
+        for term in range(total):
+            weighted[term, boat] = weights[term] * terms[term, boat]
+            reward += weighted[term, boat]
+        weighted[total, boat] = reward
+        outcomes[boat] = task_outcomes[boat]
+        if states[boat].diverged or not math.isfinite(reward):
+            outcomes[boat] = DIVERGED
+            for term in range(total + 1):
+                weighted[term, boat] = 0.0
+        elif outcomes[boat] == RUNNING and states[boat].time_s >= time_limit_s:
+            outcomes[boat] = TIMEOUT
+
+
+@kernel
+def clip_observations(raw: NDArray[np.float32], limit: float, out: NDArray[np.float32]) -> None:
+    """Copy flat `raw` into `out`, within the observation space. What is not a number becomes zero."""
+    bound = np.float32(limit)
+    for index in range(len(out)):
+        value = raw[index]
+        value = value if value == value else np.float32(0.0)
+        value = value if value < bound else bound
+        out[index] = value if value > -bound else -bound

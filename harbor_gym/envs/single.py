@@ -1,0 +1,54 @@
+"""One boat as a `gymnasium.Env`."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from harbor_gym.envs.batch import RENDER_MODES, Batch, BatchView
+from harbor_gym.envs.bookkeeping import RUNNING, SUCCESS, TIMEOUT
+
+
+class BoatEnv(BatchView, gymnasium.Env):
+    """What `gymnasium.make` returns for every task: a batch of one."""
+
+    metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
+
+    def __init__(self, task: type | str, **options: Any) -> None:
+        self.batch = Batch(task, 1, None, **options)
+        self.observation_space = self.batch.observation_space
+        self.action_space = self.batch.action_space
+        self.render_mode = self.batch.options.render_mode
+        self.metadata = self._render_metadata()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        super().reset(seed=seed)
+        self.batch.reset(seed)
+        if self.render_mode == "human":
+            self.render()
+        return self.batch.observe()[0], {}
+
+    def step(self, action: ArrayLike) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
+        batch = self.batch
+        outcomes, weighted = batch.step(action, False)
+        outcome, terms = outcomes.item(), weighted.ravel().tolist()
+        reward = terms.pop()
+        info = {
+            "reward_terms": dict(zip(batch.term_names, terms)),  # noqa: B905 (the keyword costs a fiftieth of a step)
+            "outcome": outcome,
+            "is_success": outcome == SUCCESS,
+        }
+        if outcome != RUNNING and (metrics := batch.metrics(0)):
+            info["metrics"] = {name: float(value) for name, value in metrics.items()}
+        if self.render_mode == "human":
+            self.render()
+        return batch.observe()[0], reward, outcome not in (RUNNING, TIMEOUT), outcome == TIMEOUT, info
+
+    def render(self) -> Any:
+        return self.batch.render(0) if self.render_mode else None
+
+    def close(self) -> None:
+        self.batch.close()

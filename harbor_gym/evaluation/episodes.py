@@ -1,0 +1,110 @@
+"""Running whole episodes, one for each seed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harbor_gym.envs.batch import Batch
+from harbor_gym.errors import InputError
+from harbor_gym.policies.loading import Policy, resolve_policy
+from harbor_gym.registry import find_task
+
+MAX_EPISODES = 1_000_000
+MAX_TRACKED_EPISODES = 10_000
+FIRST_RESERVED_SEED = 2**63
+"""Evaluation seeds lie below this, and all that training uses at or above it."""
+
+
+@dataclass
+class Episodes:
+    """One row per episode, in the order of `seeds`."""
+
+    seeds: Sequence[int]
+    outcomes: NDArray[np.int64]
+    returns: NDArray[np.float64]
+    durations_s: NDArray[np.float64]
+    weather: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    metrics: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+
+
+def evaluation_seeds(first: int, episodes: int) -> range:
+    if not 1 <= episodes <= MAX_EPISODES:
+        raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}, not {episodes}")
+    if not 0 <= first <= FIRST_RESERVED_SEED - episodes:
+        raise InputError(f"evaluation seeds must be from 0 to 2**63 - 1, not {first}")
+    return range(first, first + episodes)
+
+
+def make_batch(task: str, episodes: int, options: Mapping[str, Any]) -> Batch:
+    """A batch for that many episodes: wide enough to be fast, narrow enough that few boats idle near the end."""
+    for key in options.keys() & {"task", "num_envs", "max_episode_steps"}:
+        raise InputError(f"{key} is not an option of the environment here")
+    return Batch(find_task(task).task, min(episodes, max(8, episodes // 8), 1024), **options)
+
+
+def start_episode(task: str, policy: str, seed: int, options: Mapping[str, Any]) -> tuple[Batch, Policy]:
+    """One boat at the start of the evaluation episode of that seed, and the `--policy` to drive it."""
+    batch = make_batch(task, 1, options)
+    driver = resolve_policy(policy, find_task(task), batch.task)
+    batch.reset(evaluation_seeds(seed, 1)[0])
+    return batch, driver
+
+
+Watcher = Callable[[Batch, NDArray[np.int64]], None]
+"""Called after every reset and step with the episode number of each boat that changed, and -1 for the others."""
+
+
+def run_episodes(batch: Batch, policy: Policy, seeds: Sequence[int], watcher: Watcher | None = None) -> Episodes:
+    """Run every seed's episode to its end. A boat that finishes takes the next seed, so length favours none."""
+    count = len(seeds)
+    episodes = Episodes(seeds, np.zeros(count, np.int64), np.zeros(count), np.zeros(count))
+    running = np.full(batch.num_envs, -1)
+    returns = np.zeros(batch.num_envs)
+    vacant = np.ones(batch.num_envs, np.bool_)
+    started = 0
+    while True:
+        if vacant.any():
+            boats = np.flatnonzero(vacant)[: count - started]
+            running[vacant], returns[vacant] = -1, 0.0
+            running[boats] = np.arange(started, started + len(boats))
+            started += len(boats)
+            if running.max() < 0:
+                return episodes
+            batch.reset([seeds[episode] if episode >= 0 else None for episode in running.tolist()], vacant)
+            _fill(episodes.weather, batch.task.sim.conditions(), boats, running, count)
+            if watcher:
+                watcher(batch, np.where(vacant, running, -1))
+        outcomes, weighted = batch.step(policy(batch.observe()))
+        returns += weighted[-1]
+        if watcher:
+            watcher(batch, running)
+        vacant = outcomes != 0
+        boats = np.flatnonzero(vacant & (running >= 0))
+        if len(boats):
+            episodes.outcomes[running[boats]] = outcomes[boats]
+            episodes.returns[running[boats]] = returns[boats]
+            episodes.durations_s[running[boats]] = batch.task.sim.time_s[boats]
+            _fill(episodes.metrics, batch.task.metrics(), boats, running, count)
+
+
+def _fill(
+    table: dict[str, NDArray[np.float64]],
+    per_boat: Mapping[str, NDArray[Any]],
+    boats: NDArray[np.intp],
+    running: NDArray[np.int64],
+    count: int,
+) -> None:
+    for name, values in per_boat.items():
+        if name not in table:
+            table[name] = np.zeros(count)
+        table[name][running[boats]] = values[boats]
+
+
+def evaluate(
+    task: str, policy: str, seeds: Sequence[int], options: Mapping[str, Any], watcher: Watcher | None = None
+) -> Episodes:
+    batch = make_batch(task, len(seeds), options)
+    return run_episodes(batch, resolve_policy(policy, find_task(task), batch.task), seeds, watcher)

@@ -1,0 +1,43 @@
+"""What a set of episodes adds up to."""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from harbor_gym.evaluation.episodes import Episodes
+from harbor_gym.outcome import Outcome
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+    """The 95 % Wilson score interval of a rate, which stays honest at 0 and 100 %."""
+    centre = successes + _Z_95**2 / 2
+    reach = _Z_95 * math.sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
+    total = trials + _Z_95**2
+    return (centre - reach) / total if successes else 0.0, (centre + reach) / total if successes < trials else 1.0
+
+
+def summarise(episodes: Episodes) -> dict[str, Any]:
+    succeeded = episodes.outcomes == Outcome.SUCCESS
+    count, successes = len(succeeded), int(succeeded.sum())
+    codes, counts = np.unique(episodes.outcomes, return_counts=True)
+    return {
+        "episodes": count,
+        "success_rate": successes / count,
+        "success_ci95": list(wilson_interval(successes, count)),
+        "outcomes": {Outcome(code).name.lower(): int(times) for code, times in zip(codes, counts, strict=True)},
+        "mean_return": float(episodes.returns.mean()),
+        "mean_time_to_success_s": float(episodes.durations_s[succeeded].mean()) if successes else None,
+        "metrics": {
+            name: {"mean": float(values.mean()), "max": float(values.max())} for name, values in episodes.metrics.items()
+        },
+        "failed_seeds": [episodes.seeds[index] for index in np.flatnonzero(~succeeded)],
+    }
+
+
+def describe_success(score: dict[str, Any]) -> str:
+    low, high = score["success_ci95"]
+    return f"{100 * score['success_rate']:.1f} % ({100 * low:.1f} to {100 * high:.1f})"

@@ -1,0 +1,131 @@
+"""From what a user calls a policy to something that maps observations to actions."""
+
+import os
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harbor_gym.errors import InputError, suggest
+from harbor_gym.importing import import_callable
+from harbor_gym.policies.network import Network, read_network
+from harbor_gym.registry import TASKS, Registration
+from harbor_gym.specs.files import bundled
+
+if TYPE_CHECKING:
+    from harbor_gym.tasks.base import Task
+
+Policy: TypeAlias = Callable[[NDArray[np.float32]], NDArray[Any]]
+
+POLICY_FILE = "policy.npz"
+KEYWORDS = ("pretrained", "pilot", "random", "mpc")
+VARIANT_OPTIONS = ("berth", "oars")
+"""Options that make a task a different job, for which an agent trained without them is of no use."""
+
+
+def load_policy(source: str | os.PathLike[str]) -> Network:
+    """A shipped agent by name, a run folder or a policy file, as a callable from observations to actions."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"expected the name of a shipped agent or a path, not {source!r}")
+    agents = shipped_agents()
+    path = agents[source] if isinstance(source, str) and source in agents else Path(source).expanduser()
+    if path.is_dir():
+        path /= POLICY_FILE
+        if not path.is_file():
+            raise InputError(f"{path.parent} holds no {POLICY_FILE}: it is not a run folder, or its run has only begun")
+    if path.is_file():
+        return read_network(path)
+    if source in TASKS:
+        raise InputError(f"no agent is shipped for {source}; train one with: harbor-gym train {source}")
+    raise InputError(f"{str(source)!r} is no shipped agent, run folder or policy file; {suggest(path.name, agents)}")
+
+
+def shipped_agents() -> dict[str, Path]:
+    return {path.parent.name: path for path in sorted(bundled("agents").glob(f"*/{POLICY_FILE}"))}
+
+
+def resolve_policy(choice: str, registration: Registration, task: "Task") -> Policy:
+    """Any value of `--policy`, as a map from a batch of this live task's observations to its actions."""
+    if choice == "pretrained":
+        return _pretrained(registration, task)
+    if choice == "random":
+        return _random_policy(task)
+    if choice == "pilot":
+        if task.pilot is None:
+            raise InputError(f"{registration.name} has no scripted pilot")
+        return import_callable(task.pilot)(task)
+    if choice == "mpc":
+        return import_callable("harbor_gym.policies.mpc:Mpc")(task)
+    if not os.path.exists(os.path.expanduser(choice)) and choice not in shipped_agents():
+        if ":" in choice:
+            return import_callable(choice)
+        raise InputError(
+            f"policy {choice!r} is no run folder, policy file or module:callable; "
+            + suggest(choice, [*KEYWORDS, *shipped_agents()])
+        )
+    network = load_policy(choice)
+    if differences := _differences(network, task):
+        job = f"{network.header.task!r} with {_describe(network.header.variant)}"
+        raise InputError(f"policy {choice} does not fit: {differences}. It was trained for {job}")
+    return network
+
+
+def variant_of(task: "Task") -> dict[str, Any]:
+    options = {key: getattr(task.options, key, None) for key in VARIANT_OPTIONS}
+    return {"boat": task.sim.boat.name} | {key: value for key, value in options.items() if isinstance(value, str | bool)}
+
+
+def variant_warning(policy: Policy, task: "Task") -> str:
+    """Running an agent on another boat or berth is allowed, but is more often a forgotten --set."""
+    if not isinstance(policy, Network) or policy.header.variant == variant_of(task):
+        return ""
+    return f"was trained with {_describe(policy.header.variant)}, and now runs with {_describe(variant_of(task))}"
+
+
+def _describe(variant: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={value!r}" for key, value in variant.items())
+
+
+def _pretrained(registration: Registration, task: "Task") -> Network:
+    variant = variant_of(task)
+    reason = ""
+    for path in shipped_agents().values():
+        network = read_network(path)
+        if network.header.task == registration.id and network.header.variant == variant:
+            if not (differences := _differences(network, task)):
+                return network
+            reason = f" ({differences})"
+    raise InputError(
+        f"no shipped agent fits {registration.name} with {_describe(variant)}{reason}. Train one with `harbor-gym train "
+        f"{shlex.quote(registration.name)}` and the same --set options, then give its run folder as --policy"
+    )
+
+
+def _differences(network: Network, task: "Task") -> str:
+    found = (
+        _compare("controls", network.header.action_names, task.action_names),
+        _compare("observations", network.header.observation_names, task.observation_names),
+    )
+    return "; ".join(filter(None, found))
+
+
+def _compare(kind: str, trained: Sequence[str], present: Sequence[str]) -> str:
+    if tuple(trained) == tuple(present):
+        return ""
+    parts = [
+        f"{verb} {names}"
+        for verb, names in (
+            ("lack", [name for name in present if name not in trained]),
+            ("include the unknown", [name for name in trained if name not in present]),
+        )
+        if names
+    ]
+    return f"its {kind} " + (" and ".join(parts) or "are in another order")
+
+
+def _random_policy(task: "Task") -> Policy:
+    # From each boat's own stream, so that the episode's seed replays it.
+    return lambda _observations: np.column_stack([task.sim.uniform(-1.0, 1.0) for _ in task.action_names])

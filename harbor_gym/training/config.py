@@ -1,0 +1,168 @@
+"""What a training run is told: the files in configs/train, and what the command line lays over them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tomli_w
+from pydantic import Field, model_validator
+
+from harbor_gym.errors import InputError, suggest
+from harbor_gym.registry import find_task
+from harbor_gym.specs.files import Spec, bundled, bundled_names, find_file, read_toml, validate
+from harbor_gym.storage import FORMAT, check_format
+
+MAX_STEPS = 10**10
+MAX_TRAINING_ENVS = 2**16
+MAX_STORED_TRANSITIONS = 10**7
+MAX_SEED = 2**32 - 1
+FILE_OPTIONS = {"boat": "boats", "harbor": "harbors"}
+"""Options that may name a file, and the folder of the bundled ones."""
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=8)]
+
+
+class Learner(Spec):
+    """What both algorithms have. Names are Stable-Baselines3's, apart from the last three."""
+
+    learning_rate: float = Field(1.5e-3, gt=0, le=1)
+    gamma: Share = 0.99
+    batch_size: int = Field(2048, ge=2, le=2**20)
+    net_arch: Widths = (64, 64)
+    activation: Literal["tanh", "relu"] = "tanh"
+    final_learning_rate_share: Share = 0.0
+    normalize_reward: bool = True
+
+
+class Ppo(Learner):
+    n_steps: int = Field(32, ge=2)
+    n_epochs: int = Field(4, ge=1, le=100)
+    gae_lambda: Share = 0.9
+    clip_range: float = Field(0.2, gt=0)
+    ent_coef: float = 0.0
+    vf_coef: float = Field(0.5, ge=0)
+    max_grad_norm: float = Field(0.5, gt=0)
+    target_kl: float | None = Field(None, gt=0)
+    log_std_init: float = Field(-0.5, ge=-10, le=2)
+    value_net_arch: Widths | None = None
+
+
+class Sac(Learner):
+    buffer_size: int = Field(300_000, ge=1, le=MAX_STORED_TRANSITIONS)
+    learning_starts: int = Field(10_000, ge=0)
+    n_steps: int = Field(1, ge=1, le=100)
+    tau: Share = 0.01
+    train_freq: int = Field(1, ge=1, le=10_000)
+    gradient_steps: int = Field(1, ge=1, le=10_000)
+    ent_coef: Annotated[float, Field(ge=0)] | Annotated[str, Field(pattern=r"^auto(_\d*\.?0*[1-9]\d*)?$")] = "auto"
+
+
+LEARNERS: dict[str, type[Learner]] = {"ppo": Ppo, "sac": Sac}
+
+
+class TrainConfig(Spec):
+    format: int = FORMAT
+    task: str
+    algo: Literal["ppo", "sac"] = "ppo"
+    steps: int = Field(3_000_000, ge=1, le=MAX_STEPS)
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    num_envs: int = Field(512, ge=1, le=MAX_TRAINING_ENVS)
+    validate_every_steps: int = Field(250_000, ge=1)
+    validation_episodes: int = Field(256, ge=1, le=100_000)
+    score_episodes: int = Field(1000, ge=1, le=100_000)
+    env: dict[str, Any] = Field(default_factory=dict)
+    train_env: dict[str, Any] = Field(default_factory=dict)
+    """Laid over `env` while collecting experience, and never when validating or scoring."""
+    ppo: Ppo = Ppo()
+    sac: Sac = Sac()
+
+    @model_validator(mode="after")
+    def _refuse_a_rollout_too_large(self) -> "TrainConfig":
+        if self.algo == "ppo" and self.num_envs * self.ppo.n_steps > MAX_STORED_TRANSITIONS:
+            raise ValueError(f"num_envs times n_steps is over the limit of {MAX_STORED_TRANSITIONS:,}")
+        return self
+
+    @property
+    def learner(self) -> Ppo | Sac:
+        return self.ppo if self.algo == "ppo" else self.sac
+
+    def as_table(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude=set(LEARNERS) - {self.algo}, exclude_none=True)
+
+    def as_toml(self) -> str:
+        return tomli_w.dumps(self.as_table())
+
+
+def read_config(path: Path) -> TrainConfig:
+    return validate(TrainConfig, _read_table(path), path)
+
+
+def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | None = None) -> TrainConfig:
+    """The bundled config that fits best, with `file` laid over it and `settings` (as from --set) over that."""
+    name = find_task(task).name
+    path = None if file is None else find_file(file, "train")
+    own = {} if path is None else _read_table(path)
+    if path is not None:
+        validate(TrainConfig, {"task": name, **own}, path)
+        if find_task(own.get("task", name)).name != name:
+            raise InputError(f"{path} is for the task {own['task']!r}, not {name!r}")
+        own["env"] = _with_absolute_paths(own.get("env", {}), path.parent)
+    algo = settings.get("algo", own.get("algo", "ppo"))
+    if not isinstance(algo, str) or algo not in LEARNERS:
+        raise InputError(f"unknown algo {algo!r}; {suggest(str(algo), LEARNERS)}")
+    wanted = lay_over({"algo": algo, **own}, settings)
+    table = _best_bundled(name, algo, wanted["env"])
+    table |= own | {key: {**table.get(key, {}), **own.get(key, {})} for key in ("env", *LEARNERS)}
+    return validate(TrainConfig, lay_over(table | {"algo": algo}, settings) | {"task": name}, "training settings")
+
+
+def lay_over(table: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Put each setting where it belongs: the run's own keys, the algorithm's, or else the environment's."""
+    algo = table["algo"]
+    result = {**table, **{key: dict(table.get(key, {})) for key in ("env", "train_env", *LEARNERS)}}
+    for key, value in settings.items():
+        if key in ("env", "train_env", *LEARNERS):
+            if not isinstance(value, Mapping):
+                raise InputError(f"{key} is a table: write {key}.KEY=VALUE")
+            if key in LEARNERS and key != algo:
+                raise InputError(f"{key} settings would do nothing, as the algorithm is {algo}")
+            result[key] |= value
+        elif key in TrainConfig.model_fields:
+            result[key] = value
+        elif key in LEARNERS[algo].model_fields:
+            result[algo][key] = value
+        else:
+            earlier = result["env"].get(key)
+            result["env"][key] = earlier | value if isinstance(earlier, dict) and isinstance(value, dict) else value
+            if key not in settings.get("train_env", {}):
+                result["train_env"].pop(key, None)  # or the setting would not reach training at all
+    result["env"] = _with_absolute_paths(result["env"], Path.cwd())
+    return result
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    return dict(check_format(read_toml(path), path))
+
+
+def _best_bundled(task: str, algo: str, env: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the configs whose [env] is all asked for, the task's own before the default, then the most specific."""
+    tables = [_read_table(bundled("configs", "train", f"{name}.toml")) for name in bundled_names("train")]
+    fitting = [
+        table
+        for table in tables
+        if table.get("task", task) == task
+        and table.get("algo", "ppo") == algo
+        and all(env.get(key) == value for key, value in table.get("env", {}).items())
+    ]
+    return max(fitting, key=lambda table: ("task" in table, len(table.get("env", {}))))
+
+
+def _with_absolute_paths(env: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """So that a run can be resumed from any working directory."""
+    result = dict(env)
+    for key, kind in FILE_OPTIONS.items():
+        value = env.get(key)
+        if isinstance(value, str) and value not in bundled_names(kind) and (folder / value).is_file():
+            result[key] = str((folder / value).resolve())
+    return result

@@ -1,0 +1,101 @@
+"""Stable-Baselines3's PPO and SAC: building them from a config, and getting their state out and in."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3 import PPO, SAC
+from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.vec_env import VecNormalize
+
+from harbor_gym.envs.batch import Batch
+from harbor_gym.envs.sb3 import BoatVecEnv
+from harbor_gym.policies.loading import variant_of
+from harbor_gym.policies.network import Network, PolicyHeader
+from harbor_gym.registry import find_task
+from harbor_gym.training.config import Ppo, TrainConfig
+
+_ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
+_NOT_ARGUMENTS = {"net_arch", "value_net_arch", "log_std_init", "activation", "final_learning_rate_share"}
+
+
+def make_normalised_env(config: TrainConfig, batch: Batch) -> VecNormalize:
+    env = BoatVecEnv(batch, describe_every_step=False)
+    return VecNormalize(env, gamma=config.learner.gamma, norm_reward=config.learner.normalize_reward)
+
+
+def make_learner(config: TrainConfig, env: VecNormalize) -> Any:
+    # Networks this small gain nothing from a second thread, and results then do not depend on the core count.
+    torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)
+    settings = config.learner
+    arguments = settings.model_dump(exclude={"normalize_reward", *_NOT_ARGUMENTS})
+    rate = settings.learning_rate
+    arguments["learning_rate"] = LinearSchedule(rate, rate * settings.final_learning_rate_share, 1.0)
+    policy: dict[str, Any] = {
+        "activation_fn": _ACTIVATIONS[settings.activation],
+        "net_arch": list(settings.net_arch),
+        "optimizer_kwargs": {"fused": True},
+    }
+    if isinstance(settings, Ppo):
+        policy["net_arch"] = {"pi": list(settings.net_arch), "vf": list(settings.value_net_arch or settings.net_arch)}
+        policy["log_std_init"] = settings.log_std_init
+        policy["optimizer_kwargs"]["eps"] = 1e-5  # PPO's own default, which passing any option would drop
+        arguments["batch_size"] = min(settings.batch_size, settings.n_steps * env.num_envs)
+    algorithm = PPO if isinstance(settings, Ppo) else SAC
+    return algorithm("MlpPolicy", env, policy_kwargs=policy, seed=config.seed, device="cpu", **arguments)
+
+
+def to_network(model: Any, config: TrainConfig, batch: Batch) -> Network:
+    """The learner's deterministic policy as it stands, with its normaliser."""
+    if isinstance(model, PPO):
+        modules = [*model.policy.mlp_extractor.policy_net, model.policy.action_net]
+    else:
+        modules = [*model.actor.latent_pi, model.actor.mu]
+    layers = [
+        (module.weight.detach().numpy().T.copy(), module.bias.detach().numpy().copy())
+        for module in modules
+        if isinstance(module, torch.nn.Linear)
+    ]
+    normaliser, task = model.get_vec_normalize_env(), batch.task
+    header = PolicyHeader(
+        task=find_task(config.task).id,
+        variant=variant_of(task),
+        observation_names=tuple(task.observation_names),
+        observation_units=tuple(task.observation_units),
+        action_names=tuple(task.action_names),
+        control_step_s=task.control_step_s,
+        steps=model.num_timesteps,
+        layers=len(layers),
+        activation=config.learner.activation,
+        squash="clip" if isinstance(model, PPO) else "tanh",
+        normalised_limit=normaliser.clip_obs,
+    )
+    statistics = normaliser.obs_rms
+    return Network(header, statistics.mean.copy(), np.sqrt(statistics.var + normaliser.epsilon), layers)
+
+
+def learner_state(model: Any) -> dict[str, Any]:
+    normaliser = model.get_vec_normalize_env()
+    state = {
+        "parameters": model.get_parameters(),  # the optimisers' too
+        "steps": model.num_timesteps,
+        "normaliser": (normaliser.obs_rms, normaliser.ret_rms),
+        "random": (torch.get_rng_state(), np.random.get_state()),
+    }
+    if isinstance(model, SAC):
+        state |= {"replay_buffer": model.replay_buffer, "log_ent_coef": model.log_ent_coef}
+    return state
+
+
+def restore_learner(model: Any, state: dict[str, Any]) -> None:
+    normaliser = model.get_vec_normalize_env()
+    model.set_parameters(state["parameters"])
+    model.num_timesteps = state["steps"]
+    normaliser.obs_rms, normaliser.ret_rms = state["normaliser"]
+    torch.set_rng_state(state["random"][0])
+    np.random.set_state(state["random"][1])
+    if isinstance(model, SAC):
+        model.replay_buffer = state["replay_buffer"]
+        if model.log_ent_coef is not None:
+            model.log_ent_coef.data.copy_(state["log_ent_coef"])
