@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from harbor_gym.cli import boats, catalogue, evaluation, harbors, options, training, trials, viewing
+from harbor_gym.cli import boats, catalogue, envelope, evaluation, harbors, options, runs, sweeping, training, trials, viewing
 from harbor_gym.errors import InputError, MissingExtraError
 from harbor_gym.importing import import_named_module
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (catalogue, training, evaluation, viewing):
+for commands in (catalogue, training, evaluation, viewing, envelope, sweeping, runs):
     app.add_typer(commands.app)
 app.add_typer(trials.app, name="trial")
 app.add_typer(boats.app, name="boat")

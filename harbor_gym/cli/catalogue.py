@@ -39,4 +39,9 @@ def _describe(registration: Registration) -> dict[str, Any]:
 
     task = task_class(registration.task)
     summary = inspect.cleandoc(task.__doc__ or "").partition("\n")[0]
-    return {"name": registration.name, "id": registration.id, "boat": str(task.defaults.get("boat")), "summary": summary}
+    return {
+        "name": registration.name,
+        "id": registration.id,
+        "boat": str(task.defaults.get("boat")),
+        "summary": summary,
+    }

@@ -16,7 +16,8 @@ from harbor_gym.errors import InputError
 
 TaskArgument = Annotated[str, typer.Argument(metavar="TASK", help="A name from `harbor-gym list`.", show_default=False)]
 SetOption = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="An option, such as wind_speed_m_s=5. Repeatable.")
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="An option, such as wind_speed_m_s=5. Repeatable."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 POLICY_HELP = "pretrained, pilot, random, mpc, a shipped agent, a run folder, a policy file or module:callable."
@@ -58,6 +59,17 @@ def parse_value(text: str) -> Any:
             return json.loads(text)
         except ValueError:
             raise InputError(f"cannot read {text!r} as a list or a table: {error}") from None
+
+
+def parse_values(text: str) -> list[Any]:
+    """Values with commas between. Each may be a list itself, or a bare word."""
+    try:
+        values = parse_value(f"[{text}]")
+    except InputError:
+        values = [parse_value(word.strip()) for word in text.split(",")]
+    if not values:
+        raise InputError("expected one or more values with commas between")
+    return values
 
 
 def as_setting(value: Any) -> str:

@@ -40,7 +40,7 @@ def train(
 ) -> None:
     """Train an agent, keep the best policy in a run folder and print its score."""
     from harbor_gym.training import train as training
-    from harbor_gym.training.config import resolve_config
+    from harbor_gym.training.config import flatten, resolve_config
     from harbor_gym.training.runs import RunFolder
 
     name = find_task(task).name
@@ -69,7 +69,7 @@ def train(
         print(json.dumps({"run": str(folder.path), **record}))
         return
     print(f"Trained for {record['steps']:,} steps in {record['cpu_s']:.0f} s of CPU time.\n")
-    env = [f"{key}={as_setting(value)}" for key, value in training.flatten(resolved.env).items()]
+    env = [f"{key}={as_setting(value)}" for key, value in flatten(resolved.env).items()]
     print_scores(name, {str(folder.path): record["score"]}, env)
 
 

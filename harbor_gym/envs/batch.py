@@ -41,15 +41,15 @@ class Batch:
         make_task = task_class(task)
         refuse_unknown_options(options, {*EnvOptions.model_fields, *make_task.option_names()})
         own = {key: options.pop(key) for key in EnvOptions.model_fields if key in options}
-        self.options = validate(EnvOptions, own, "options")
-        self.num_envs = int(num_envs)
-        self.task = make_task(self.num_envs, **options)
-        self._max_episode_steps = None if max_episode_steps == -1 else max_episode_steps
+        self.options: EnvOptions = validate(EnvOptions, own, "options")
+        self.num_envs: int = int(num_envs)
+        self.task: Task = make_task(self.num_envs, **options)
+        self._max_episode_steps: int | None = None if max_episode_steps == -1 else max_episode_steps
         self._make_spaces()
         self._make_rewards()
         self._make_imperfections()
         self._renderer: Any = None
-        self._started = False
+        self._started: bool = False
 
     def _make_spaces(self) -> None:
         task = self.task

@@ -16,7 +16,11 @@ class Sensors:
     """Adds to each observation a bias drawn per episode and noise drawn per step."""
 
     def __init__(
-        self, sim: Simulation, names: Sequence[str], noise: float | Mapping[str, float], bias: float | Mapping[str, float]
+        self,
+        sim: Simulation,
+        names: Sequence[str],
+        noise: float | Mapping[str, float],
+        bias: float | Mapping[str, float],
     ) -> None:
         self._sim = sim
         self._noise = _per_observation(noise, names, "sensor_noise")

@@ -53,14 +53,13 @@ class BoatVecEnv(BatchView, VecEnv):
         terminated, truncated = batch.flags(outcomes)
         dones = terminated | truncated
         observations = batch.observe()
-        if self._describe_every_step:
-            infos = self._describe(outcomes, weighted)
-        else:
-            infos = [{} for _ in range(self.num_envs)]
+        infos = self._describe(outcomes, weighted) if self._describe_every_step else [{} for _ in range(self.num_envs)]
         ended = np.flatnonzero(dones)
         if len(ended):
             metrics = batch.metrics(ended) if self._describe_every_step else {}
-            for row, (env, info) in enumerate(zip(ended, self._describe(outcomes[ended], weighted[:, ended]), strict=True)):
+            for row, (env, info) in enumerate(
+                zip(ended, self._describe(outcomes[ended], weighted[:, ended]), strict=True)
+            ):
                 info["TimeLimit.truncated"] = not terminated[env]
                 info["terminal_observation"] = observations[env].copy()
                 if metrics and info["outcome"] != RUNNING:

@@ -1,6 +1,7 @@
 """What a set of episodes adds up to."""
 
 import math
+from collections.abc import Mapping
 from statistics import NormalDist
 from typing import Any
 
@@ -32,12 +33,13 @@ def summarise(episodes: Episodes) -> dict[str, Any]:
         "mean_return": float(episodes.returns.mean()),
         "mean_time_to_success_s": float(episodes.durations_s[succeeded].mean()) if successes else None,
         "metrics": {
-            name: {"mean": float(values.mean()), "max": float(values.max())} for name, values in episodes.metrics.items()
+            name: {"mean": float(values.mean()), "max": float(values.max())}
+            for name, values in episodes.metrics.items()
         },
-        "failed_seeds": [episodes.seeds[index] for index in np.flatnonzero(~succeeded)],
+        "failed_seeds": [episodes.seeds[index] for index in np.flatnonzero(~succeeded).tolist()],
     }
 
 
-def describe_success(score: dict[str, Any]) -> str:
+def describe_success(score: Mapping[str, Any]) -> str:
     low, high = score["success_ci95"]
     return f"{100 * score['success_rate']:.1f} % ({100 * low:.1f} to {100 * high:.1f})"

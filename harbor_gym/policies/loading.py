@@ -75,7 +75,9 @@ def resolve_policy(choice: str, registration: Registration, task: "Task") -> Pol
 
 def variant_of(task: "Task") -> dict[str, Any]:
     options = {key: getattr(task.options, key, None) for key in VARIANT_OPTIONS}
-    return {"boat": task.sim.boat.name} | {key: value for key, value in options.items() if isinstance(value, str | bool)}
+    return {"boat": task.sim.boat.name} | {
+        key: value for key, value in options.items() if isinstance(value, str | bool)
+    }
 
 
 def variant_warning(policy: Policy, task: "Task") -> str:

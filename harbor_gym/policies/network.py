@@ -40,7 +40,7 @@ class PolicyHeader(Spec):
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """A multilayer perceptron behind its normaliser. Each layer is (weight, bias), with weights as inputs by outputs."""
+    """A multilayer perceptron behind its normaliser. Each layer is (weight, bias), weights inputs by outputs."""
 
     header: PolicyHeader
     mean: NDArray[np.floating]
@@ -96,4 +96,6 @@ def _check_arrays(network: Network, path: Path) -> None:
     if any(np.shape(array) != shape or array.dtype.kind != "f" for array, shape in expected):
         raise InputError(f"{path}: the arrays do not form the network that the header describes")
     if not all(np.isfinite(array).all() for array, _ in expected) or (network.std <= 0).any():
-        raise InputError(f"{path}: holds weights or statistics that are not finite, or a deviation that is not positive")
+        raise InputError(
+            f"{path}: holds weights or statistics that are not finite, or a deviation that is not positive"
+        )

@@ -96,7 +96,9 @@ class Task:
         """`values` as one finite number for each boat, or an error naming their `source`."""
         array = np.asarray(values, dtype=np.float64)
         if array.shape not in ((), (self.sim.num_boats,)):
-            raise InputError(f"{source} must give one number per boat, shape ({self.sim.num_boats},), not {array.shape}")
+            raise InputError(
+                f"{source} must give one number per boat, shape ({self.sim.num_boats},), not {array.shape}"
+            )
         if not (np.isfinite(array) | self.sim.diverged).all():
             raise InputError(f"{source} gave a value that is not a finite number")
         return np.broadcast_to(array, self.sim.num_boats)

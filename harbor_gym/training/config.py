@@ -141,6 +141,18 @@ def lay_over(table: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str,
     return result
 
 
+def differing_keys(first: TrainConfig, second: TrainConfig) -> set[str]:
+    one, other = flatten(first.as_table()), flatten(second.as_table())
+    return {key for key in {*one, *other} if one.get(key) != other.get(key)}
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+    return flat
+
+
 def _read_table(path: Path) -> dict[str, Any]:
     return dict(check_format(read_toml(path), path))
 

@@ -71,8 +71,9 @@ def to_network(model: Any, config: TrainConfig, batch: Batch) -> Network:
         squash="clip" if isinstance(model, PPO) else "tanh",
         normalised_limit=normaliser.clip_obs,
     )
-    statistics = normaliser.obs_rms
-    return Network(header, statistics.mean.copy(), np.sqrt(statistics.var + normaliser.epsilon), layers)
+    mean, std = normaliser.obs_rms.mean, np.sqrt(normaliser.obs_rms.var + normaliser.epsilon)
+    # Single precision, so that an exported copy starts from the very same numbers.
+    return Network(header, mean.astype(np.float32), std.astype(np.float32), layers)
 
 
 def learner_state(model: Any) -> dict[str, Any]:

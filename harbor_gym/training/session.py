@@ -6,7 +6,6 @@ import pickle
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 import numpy as np
 import torch
@@ -74,7 +73,7 @@ class Session(BaseCallback):
 
     def run(self) -> None:
         """Train up to the config's step count. Raises KeyboardInterrupt, after saving, once `stop_requested` is set."""
-        model = self.model
+        model: Any = self.model
         if model.num_timesteps >= self._config.steps:
             return
         model.set_logger(configure(str(self._folder.tensorboard_folder), ["tensorboard"]))

@@ -15,7 +15,7 @@ from harbor_gym.policies.network import read_network
 from harbor_gym.registry import find_task
 from harbor_gym.specs.files import validate
 from harbor_gym.storage import write_atomically
-from harbor_gym.training.config import TrainConfig, lay_over
+from harbor_gym.training.config import TrainConfig, differing_keys, lay_over
 from harbor_gym.training.runs import RunFolder
 
 if TYPE_CHECKING:
@@ -86,18 +86,6 @@ def config_to_resume(folder: RunFolder, task: str, settings: Mapping[str, Any]) 
     return config
 
 
-def differing_keys(first: TrainConfig, second: TrainConfig) -> set[str]:
-    one, other = flatten(first.as_table()), flatten(second.as_table())
-    return {key for key in {*one, *other} if one.get(key) != other.get(key)}
-
-
-def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
-    return flat
-
-
 def _interface(batch: Batch) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(batch.task.observation_names), tuple(batch.task.action_names)
 
@@ -109,8 +97,8 @@ def _stopping_gently(session: "Session") -> Iterator[None]:
         yield
         return
 
-    def request_stop(*_: object) -> None:
-        if session.stop_requested:
+    def request_stop(number: int, _frame: object) -> None:
+        if session.stop_requested and number == signal.SIGINT:
             raise KeyboardInterrupt
         session.stop_requested = True
 

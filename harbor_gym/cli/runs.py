@@ -1,0 +1,48 @@
+"""`harbor-gym plot` and `harbor-gym export`: what to do with a run once it is trained."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harbor_gym.errors import InputError
+from harbor_gym.storage import check_writable
+
+app = typer.Typer()
+
+
+@app.command()
+def plot(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN_DIR...", help="Run folders, or a sweep's folder.")],
+    out: Annotated[Path, typer.Option(help="The picture.")] = Path("learning_curves.png"),
+) -> None:
+    """Draw learning curves. Runs that differ only in seed share a line and a band."""
+    from harbor_gym.evaluation.plots import check_plottable, plot_learning_curves
+    from harbor_gym.training.curves import logs_by_setting
+
+    check_writable(out)
+    check_plottable(out)
+    plot_learning_curves(logs_by_setting(runs), out)
+    print(f"Wrote {out}")
+
+
+@app.command()
+def export(
+    policy: Annotated[str, typer.Argument(metavar="RUN_DIR", help="A run folder, a policy file or a shipped agent.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The .onnx file.", show_default="policy.onnx in the run folder, or NAME.onnx")
+    ] = None,
+) -> None:
+    """Write a policy as ONNX, with the names and units of its inputs and outputs in a JSON file beside it."""
+    from harbor_gym.policies.export import export_onnx
+    from harbor_gym.policies.loading import load_policy, shipped_agents
+
+    network = load_policy(policy)
+    in_run_folder = policy not in shipped_agents() and Path(policy).is_dir()
+    out = out or (Path(policy, "policy.onnx") if in_run_folder else Path(policy).with_suffix(".onnx"))
+    if out.suffix != ".onnx":
+        raise InputError(f"--out must end in .onnx, unlike {out}")
+    description = out.with_name(out.name + ".json")
+    check_writable(out, description)
+    export_onnx(network, out, description)
+    print(f"Wrote {out} and {description}")
