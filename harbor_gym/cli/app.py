@@ -6,7 +6,19 @@ from collections.abc import Sequence
 
 import typer
 
-from harbor_gym.cli import boats, catalogue, envelope, evaluation, harbors, options, runs, sweeping, training, trials, viewing
+from harbor_gym.cli import (
+    boats,
+    catalogue,
+    envelope,
+    evaluation,
+    harbors,
+    options,
+    runs,
+    sweeping,
+    training,
+    trials,
+    viewing,
+)
 from harbor_gym.errors import InputError, MissingExtraError
 from harbor_gym.importing import import_named_module
 

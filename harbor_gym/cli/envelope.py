@@ -58,7 +58,9 @@ def envelope(
     if plot:
         check_plottable(plot)
     with redirect_stdout(sys.stderr):
-        rows = measure_envelope(task, policy, element, strengths, directions, episodes, seed, parse_settings(assignments))
+        rows = measure_envelope(
+            task, policy, element, strengths, directions, episodes, seed, parse_settings(assignments)
+        )
     if as_json:
         print(json.dumps({"task": find_task(task).id, "policy": policy, "cells": rows}))
     else:

@@ -32,7 +32,9 @@ class Element:
 
 
 ELEMENTS = {
-    "wind": Element("wind_speed_m_s", "wind_from_deg", "m/s", (2, 4, 6, 8, 10, 12), ("all", "into_wind", "before_wind")),
+    "wind": Element(
+        "wind_speed_m_s", "wind_from_deg", "m/s", (2, 4, 6, 8, 10, 12), ("all", "into_wind", "before_wind")
+    ),
     "waves": Element("wave_height_m", "wave_from_deg", "m", (0.5, 1, 1.5, 2, 2.5, 3), ("all",)),
 }
 

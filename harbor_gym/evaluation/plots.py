@@ -64,7 +64,9 @@ def plot_learning_curves(groups: Mapping[str, Sequence[Rows]], path: Path) -> No
         for panel, column, factor in zip(panels, ("success_rate", "mean_return"), (100, 1), strict=True):
             steps, values = _aligned(logs, column)
             (line,) = panel.plot(steps / 1e6, factor * values.mean(0), color=colour, linewidth=1.2)
-            panel.fill_between(steps / 1e6, factor * values.min(0), factor * values.max(0), color=colour, alpha=0.2, lw=0)
+            panel.fill_between(
+                steps / 1e6, factor * values.min(0), factor * values.max(0), color=colour, alpha=0.2, lw=0
+            )
             steps, values = _aligned(logs, f"validation_{column}")
             panel.plot(steps / 1e6, factor * values.mean(0), "o", color=colour, markersize=4)
         lines.append(line)

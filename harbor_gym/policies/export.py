@@ -37,7 +37,8 @@ def _to_onnx(network: Network) -> Any:
     onnx = require("onnx", "onnx")
     helper, stages = onnx.helper, _stages(network)
     values = [INPUT, *(f"stage_{number}" for number in range(1, len(stages))), OUTPUT]
-    nodes, constants = [], []
+    nodes: list[Any] = []
+    constants: list[Any] = []
     for (operator, *operands), source, result in zip(stages, values, values[1:], strict=False):
         names = [f"{result}_operand_{number}" for number in range(len(operands))]
         constants += map(onnx.numpy_helper.from_array, (np.asarray(x, np.float32) for x in operands), names)

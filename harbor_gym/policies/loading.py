@@ -101,8 +101,9 @@ def _pretrained(registration: Registration, task: "Task") -> Network:
                 return network
             reason = f" ({differences})"
     raise InputError(
-        f"no shipped agent fits {registration.name} with {_describe(variant)}{reason}. Train one with `harbor-gym train "
-        f"{shlex.quote(registration.name)}` and the same --set options, then give its run folder as --policy"
+        f"no shipped agent fits {registration.name} with {_describe(variant)}{reason}. Train one with "
+        f"`harbor-gym train {shlex.quote(registration.name)}` and the same --set options, "
+        "then give its run folder as --policy"
     )
 
 

@@ -18,8 +18,8 @@ from harbor_gym.specs.files import Spec, validate
 from harbor_gym.storage import FORMAT, check_format, write_atomically
 
 MAX_POLICY_BYTES = 200_000_000
-ACTIVATIONS = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
-SQUASHES = {"tanh": np.tanh, "clip": lambda values: np.clip(values, -1.0, 1.0)}
+ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
+SQUASHES: dict[str, Any] = {"tanh": np.tanh, "clip": lambda values: np.clip(values, -1.0, 1.0)}
 
 
 class PolicyHeader(Spec):
@@ -88,7 +88,7 @@ def read_network(path: Path) -> Network:
 
 def _check_arrays(network: Network, path: Path) -> None:
     width = len(network.header.observation_names)
-    expected = [(network.mean, (width,)), (network.std, (width,))]
+    expected: list[tuple[Any, tuple[int, ...]]] = [(network.mean, (width,)), (network.std, (width,))]
     for index, (weight, bias) in enumerate(network.layers, 1):
         outputs = len(network.header.action_names) if index == len(network.layers) else np.size(bias)
         expected += [(weight, (width, outputs)), (bias, (outputs,))]
