@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.physics.compiling import Record, inlined, kernel, vectorised
+from harbor_gym.physics.frames import heading
 from harbor_gym.physics.obstacles import (
     CORNERS,
     EAST,
@@ -42,23 +43,10 @@ def measure_ranges(
     max_range_m: float,
     out: NDArray[np.float32],
 ) -> None:
+    step = (math.cos(math.tau / out.shape[1]), math.sin(math.tau / out.shape[1]))
     for index in range(start, stop):
         boat = states[index]
-        w, x, y, z = boat.attitude[0], boat.attitude[1], boat.attitude[2], boat.attitude[3]
-        yaw = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
-        step = 2 * math.pi / out.shape[1]
-        cast_rays(
-            scene,
-            contacts[index],
-            boat.north_m,
-            boat.east_m,
-            math.cos(yaw),
-            math.sin(yaw),
-            math.cos(step),
-            math.sin(step),
-            max_range_m,
-            out[index],
-        )
+        cast_rays(scene, contacts[index], boat.north_m, boat.east_m, heading(boat), step, max_range_m, out[index])
 
 
 @inlined
@@ -67,14 +55,13 @@ def cast_rays(
     contact: Record,
     north: float,
     east: float,
-    cos: float,
-    sin: float,
-    step_cos: float,
-    step_sin: float,
+    facing: tuple[float, float],
+    step: tuple[float, float],
     max_range_m: float,
     out: NDArray[np.float32],
 ) -> None:
-    """Fill `out` with ranges, the first along the heading (cos, sin) and each next one a step to starboard."""
+    """Fill `out` with ranges, the first along `facing` and each next one `step` to starboard, both as (cos, sin)."""
+    (cos, sin), (step_cos, step_sin) = facing, step
     layout = scene.layout[0]
     north, east = north - layout.north_m, east - layout.east_m
     cell = cell_at(layout, north, east) if max_range_m <= layout.sight_m else len(scene.cells) - 1

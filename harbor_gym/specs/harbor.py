@@ -16,7 +16,7 @@ from harbor_gym.specs.geometry import Points
 from harbor_gym.specs.harbor_file import Area, Berth, DrawnFor, HarborFile, SlipRow, StartArea, check_obstacle_count
 
 MANNERS = ("bow_in", "stern_in", "alongside")
-_NEIGHBOUR_SHARE = (0.88, 0.7)  # of its berth's length and width
+_NEIGHBOUR_SHARE = (0.8, 0.68)  # of its berth's length and width
 _OPEN_WATER_M = 30.0  # around everything in a file that gives no bounds
 
 AreaT = TypeVar("AreaT", bound=Area)
@@ -68,12 +68,19 @@ class Harbor:
 
     def obstruction(self, outline_m: Points, vacant_berth: int | None = None) -> str | None:
         """The kind of obstacle that the outline overlaps or may overlap in some episode, if any."""
+        return self._overlapped_polygon(outline_m, vacant_berth) or self._overlapped_piling(outline_m)
+
+    def _overlapped_polygon(self, outline_m: Points, vacant_berth: int | None = None) -> str | None:
         low, high = outline_m.min(0), outline_m.max(0)
         boxes, shapes = self._polygons
         for index in np.flatnonzero(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(1)):
             kind, corners, berth = shapes[index]
             if (berth is None or berth != vacant_berth) and geometry.polygons_overlap(outline_m, corners):
                 return kind
+        return None
+
+    def _overlapped_piling(self, outline_m: Points) -> str | None:
+        low, high = outline_m.min(0), outline_m.max(0)
         centres, radii = self.pilings[:, :2], self.pilings[:, 2:]
         for piling in self.pilings[((centres - radii <= high) & (centres + radii >= low)).all(1)]:
             if geometry.circle_overlaps(outline_m, piling[:2], piling[2]):
@@ -166,7 +173,7 @@ def _lay_out(spec: HarborFile, source: str, fit: _Fit) -> Harbor:
         spec, source, tuple(quays), tuple(piers), circles, tuple(moored), tuple(berths), tuple(starts), bounds
     )
     _check_names(harbor)
-    _check_bounds(harbor)
+    _check_places(harbor)
     return harbor
 
 
@@ -215,10 +222,13 @@ def _check_names(harbor: Harbor) -> None:
             )
 
 
-def _check_bounds(harbor: Harbor) -> None:
+def _check_places(harbor: Harbor) -> None:
     low, high = harbor.bounds_m
     places = [(f"berth {berth.name!r}", np.array(berth.centre_m)) for berth in harbor.berths]
     places += [(f"start[{index}]", outline(start)) for index, start in enumerate(harbor.starts)]
     for key, points in places:
         if (points < low - 1e-6).any() or (points > high + 1e-6).any():
             raise InputError(f"{harbor.source}: {key} lies outside [bounds]")
+    for index, start in enumerate(harbor.starts):
+        if obstacle := harbor._overlapped_polygon(outline(start)):
+            raise InputError(f"{harbor.source}: start[{index}] overlaps a {obstacle}; it must be open water")

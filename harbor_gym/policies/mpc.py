@@ -1,0 +1,94 @@
+"""Model-predictive docking: try many control sequences in a batch of simulated boats, and follow the best."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harbor_gym.errors import InputError
+from harbor_gym.outcome import Outcome
+from harbor_gym.tasks.base import Task
+from harbor_gym.tasks.docking import Docking
+
+SAMPLES = 64
+HORIZON_STEPS = 24
+STEPS_PER_KNOT = 4
+SPREADS = (0.05, 0.8)  # of the samples about the plan, from the most careful to the boldest
+CRASH_COST = 30.0
+CONTACT_COST = 4.0
+FINAL_SPEED_COST = 5.0
+_BOATS_AT_ONCE = 16
+_NOISE_PATTERNS = 61
+_NOMINAL = ("mass_scale", "drag_scale", "thrust_scale", "windage_scale")
+
+
+class Mpc:
+    """It knows the boat's true state, the harbour, and the mean wind and current; not gusts, waves or any spread."""
+
+    def __init__(self, task: Task) -> None:
+        if not isinstance(task, Docking):
+            raise InputError("mpc is a baseline for the docking tasks only")
+        self._task, sim = task, task.sim
+        self._group = min(sim.num_boats, _BOATS_AT_ONCE)
+        self._model = Docking(
+            self._group * SAMPLES,
+            boat=sim.boat,
+            harbor=task.harbor,
+            berth=task.options.berth,
+            throttle_limit=task.options.throttle_limit,
+            separate_throttles=any(name.startswith("throttle_") for name in task.action_names),
+        )
+        self._level_pose = self._model.sim.pose
+        self._plans = np.zeros((sim.num_boats, HORIZON_STEPS, len(task.action_names)))
+        self._noise = _smooth_noise(len(task.action_names))
+
+    def __call__(self, _observations: NDArray[np.float32]) -> NDArray[np.float64]:
+        sim, plans = self._task.sim, self._plans
+        plans[:, :-1] = plans[:, 1:]
+        plans[sim.time_s == 0] = 0.0
+        # Noise goes by the episode's own clock, so that a seed plays out the same in any slot of any batch.
+        patterns = np.rint(sim.time_s / self._task.control_step_s).astype(int) % _NOISE_PATTERNS
+        pose, velocity = sim.pose, sim.velocity
+        for first in range(0, sim.num_boats, self._group):
+            boats = np.minimum(np.arange(first, first + self._group), sim.num_boats - 1)
+            candidates = np.clip(plans[boats, None] + self._noise[patterns[boats]], -1.0, 1.0)
+            self._copy_into_model(np.repeat(boats, SAMPLES), pose, velocity)
+            costs = self._roll_out(candidates.reshape(-1, *plans.shape[1:])).reshape(-1, SAMPLES)
+            plans[boats] = candidates[np.arange(self._group), costs.argmin(1)]
+        return plans[:, 0].copy()
+
+    def _copy_into_model(
+        self, boats: NDArray[np.intp], pose: NDArray[np.float64], velocity: NDArray[np.float64]
+    ) -> None:
+        live, model = self._task, self._model
+        states = model.sim.states
+        states[:], model.sim.contacts[:] = live.sim.states[boats], live.sim.contacts[boats]
+        model.episodes[:] = live.episodes[boats]
+        states["gust_intensity"], states["gust_knots"], states["gust_stream"] = 0, 0, 0
+        states["wind_m_s"] = states["mean_wind_m_s"]
+        for factor in _NOMINAL:
+            states[factor] = 1.0
+        planar = np.array([True, True, False, False, False, True])
+        model.sim.set_state(pose=np.where(planar, pose[boats], self._level_pose), velocity=planar * velocity[boats])
+
+    def _roll_out(self, sequences: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Each sequence's cost: the task's own measure of the work left, summed over the horizon, plus knocks."""
+        model = self._model
+        costs, work_left, running = np.zeros(len(sequences)), np.zeros(len(sequences)), np.ones(len(sequences), bool)
+        contact_row = list(model.reward_weights).index("contact")
+        for step in range(HORIZON_STEPS):
+            model.sim.advance(model.controls(sequences[:, step]), model.control_step_s)
+            outcomes, terms = model.assess()
+            failed = (outcomes != Outcome.RUNNING) & (outcomes != Outcome.SUCCESS)
+            work_left = np.where(running, model.episodes["cost_to_go"], work_left)
+            urgency = 2 - step / HORIZON_STEPS  # a distant crash can still be steered out of
+            costs += work_left + running * urgency * (CRASH_COST * failed + CONTACT_COST * terms[contact_row])
+            running &= outcomes == Outcome.RUNNING
+        return costs + running * FINAL_SPEED_COST * (model.sim.velocity[:, :2] ** 2).sum(1)
+
+
+def _smooth_noise(controls: int) -> NDArray[np.float64]:
+    """(patterns, samples, steps, controls). The first sample is zero, so the plan in hand is always a candidate."""
+    knots = np.arange(0, HORIZON_STEPS + 1, STEPS_PER_KNOT)
+    blend = np.maximum(1 - np.abs(np.arange(HORIZON_STEPS)[:, None] - knots) / STEPS_PER_KNOT, 0)
+    draws = np.random.default_rng(0).normal(size=(_NOISE_PATTERNS, SAMPLES, len(knots), controls))
+    spreads = np.concatenate([[0.0], np.geomspace(*SPREADS, SAMPLES - 1)])
+    return spreads[:, None, None] * (blend @ draws)

@@ -1,0 +1,158 @@
+"""Which berths a boat may be sent to, in what manner, and from where."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harbor_gym.errors import InputError, suggest
+from harbor_gym.naval.boat import Boat
+from harbor_gym.physics.contact import NO_BERTH
+from harbor_gym.physics.obstacles import mooring_codes
+from harbor_gym.specs import geometry
+from harbor_gym.specs.harbor import MANNERS, Harbor
+from harbor_gym.specs.harbor_file import Berth, StartArea
+
+START_CLEARANCE_LENGTHS = 0.1
+NEAREST_START_LENGTHS = 0.5
+_FALLBACK_TRIALS = (0.5, 0.25, 0.75, 0.0, 1.0)
+
+APPROACH = np.dtype(
+    [
+        ("goal", "f8", (3,)),  # north, east and heading of the centre of gravity when berthed
+        ("goal_heading", "f8", (2,)),  # cos, sin
+        ("way_out", "f8", (2,)),  # from the berth towards open water
+        ("area_centre_m", "f8", (2,)),
+        ("area_heading_rad", "f8"),
+        ("area_half_width_m", "f8"),
+        ("heading_spread_rad", "f8"),
+        ("stretches", "f8", (2, 3)),  # where starts lie: from and to along the area, and the turn from its heading
+        ("fallback", "f8", (3,)),  # a start pose that is known to be clear
+        ("berth", "i8"),
+        ("vacant", "u4"),
+    ],
+    align=True,
+)
+
+
+class Plan(NamedTuple):
+    manner: str
+    approaches: NDArray[np.void]
+
+
+def plan_approaches(harbor: Harbor, boat: Boat, choice: str) -> Plan:
+    """Every pairing of a berth that `choice` allows with a start area that serves it."""
+    manner, wanted = _resolve(harbor, choice)
+    pairs = [
+        (index, number, _stretches(start, harbor.berths[index], boat.length_m))
+        for number, start in enumerate(harbor.starts)
+        for index in harbor.berths_served(start)
+        if index in wanted
+    ]
+    pairs = [pair for pair in pairs if pair[2]]
+    if not pairs:
+        raise InputError(
+            f"{harbor.source}: start: no start area serves berth {choice!r} for a boat of {boat.length_m:g} m; "
+            "add a [[start]], or check its berths and distance_lengths"
+        )
+    misfits = {index: misfit(harbor, index, boat, manner) for index in dict.fromkeys(pair[0] for pair in pairs)}
+    if all(misfits.values()):
+        index, cause = next(iter(misfits.items()))
+        raise InputError(f"{harbor.source}: berth {harbor.berths[index].name!r}: {cause}")
+    pairs = [pair for pair in pairs if not misfits[pair[0]]]
+    # Berths near the end of a start area lack part of their run-up. They serve only when there are no others.
+    pairs = [pair for pair in pairs if _has_full_run_up(harbor.starts[pair[1]], pair[2], boat.length_m)] or pairs
+
+    salts = dict(zip((moored.berth for moored in harbor.moored), mooring_codes(harbor)[:, 0], strict=True))
+    approaches = np.zeros(len(pairs), APPROACH)
+    for approach, (index, number, stretches) in zip(approaches, pairs, strict=True):
+        berth, start = harbor.berths[index], harbor.starts[number]
+        approach["goal"] = goal = _goal(berth, boat, manner)
+        approach["goal_heading"] = math.cos(goal[2]), math.sin(goal[2])
+        way_out = {None: (-1, 0), "port": (0, 1), "starboard": (0, -1)}[berth.quay_side]
+        approach["way_out"] = geometry.placed(way_out, (0, 0), math.radians(berth.heading_deg))
+        approach["area_centre_m"], approach["area_half_width_m"] = start.centre_m, start.width_m / 2
+        approach["area_heading_rad"] = math.radians(start.heading_deg)
+        approach["heading_spread_rad"] = math.radians(start.heading_spread_deg)
+        approach["stretches"] = stretches[0], stretches[-1]
+        approach["fallback"] = _clear_start(harbor, number, stretches, boat, goal)
+        approach["berth"], approach["vacant"] = index, salts.get(index, NO_BERTH)
+    return Plan(manner, approaches)
+
+
+def _resolve(harbor: Harbor, choice: str) -> tuple[str, set[int]]:
+    """The manner and the berths meant by "MANNER", "NAME" or "NAME:MANNER"."""
+    named = {berth.name: index for index, berth in enumerate(harbor.berths)}
+    name, _, manner = choice.rpartition(":")
+    if choice in named or manner not in MANNERS:
+        name, manner = choice, ""
+    if (name or not manner) and name not in named:
+        known = suggest(name, [*MANNERS, *list(named)[:200]])
+        raise InputError(f"berth: {name!r} is neither a way of berthing nor a berth of {harbor.source}; {known}")
+    candidates = [named[name]] if name else list(named.values())
+    manner = manner or manners_for(harbor.berths[named[name]])[0]
+    wanted = {index for index in candidates if manner in manners_for(harbor.berths[index])}
+    if not wanted:
+        possible = sorted({way for index in candidates for way in manners_for(harbor.berths[index])})
+        advice = f"choose from: {', '.join(possible)}" if possible else "add a [[berth]]"
+        raise InputError(f"berth: {harbor.source} has no berth for {choice!r}; {advice}")
+    return manner, wanted
+
+
+def manners_for(berth: Berth) -> tuple[str, ...]:
+    return ("alongside",) if berth.quay_side else ("bow_in", "stern_in")
+
+
+def _goal(berth: Berth, boat: Boat, manner: str) -> tuple[float, float, float]:
+    heading = math.remainder(math.radians(berth.heading_deg + 180 * (manner == "stern_in")), math.tau)
+    north, east = geometry.placed((-boat.centre_x_m, 0), berth.centre_m, heading)
+    return north, east, heading
+
+
+def misfit(harbor: Harbor, index: int, boat: Boat, manner: str) -> str | None:
+    berth = harbor.berths[index]
+    for key, room, size in (("length_m", berth.length_m, boat.length_m), ("width_m", berth.width_m, boat.beam_m)):
+        if size > room:
+            return f"{key} is {room:.3g}, and the boat {boat.name!r} does not fit: it needs {size:.3g} m"
+    north, east, heading = _goal(berth, boat, manner)
+    if obstacle := harbor.obstruction(geometry.placed(boat.outline_m, (north, east), heading), index):
+        return f"the boat {boat.name!r} does not fit: lying at centre_m, it overlaps a {obstacle}"
+    return None
+
+
+def _stretches(start: StartArea, berth: Berth, length_m: float) -> list[tuple[float, float, float]]:
+    end = start.length_m / 2
+    if start.distance_lengths is None:
+        return [(-end, end, 0.0)]
+    offset = np.subtract(berth.centre_m, start.centre_m)
+    abreast = geometry.placed(offset, (0, 0), -math.radians(start.heading_deg))[0]
+    near, far = np.multiply(start.distance_lengths, length_m)
+    sides = [(abreast - far, abreast - near, 0.0), (abreast + near, abreast + far, math.pi)]
+    return [(max(low, -end), min(high, end), turn) for low, high, turn in sides if low < end and high > -end]
+
+
+def _has_full_run_up(start: StartArea, stretches: list[tuple[float, float, float]], length_m: float) -> bool:
+    if start.distance_lengths is None:
+        return True
+    near, far = start.distance_lengths
+    return math.isclose(sum(high - low for low, high, _ in stretches), 2 * (far - near) * length_m)
+
+
+def _clear_start(
+    harbor: Harbor, number: int, stretches: list[tuple[float, float, float]], boat: Boat, goal: tuple[float, ...]
+) -> tuple[float, float, float]:
+    start = harbor.starts[number]
+    axis = math.radians(start.heading_deg)
+    room = 2 * START_CLEARANCE_LENGTHS * boat.length_m
+    box = geometry.rectangle((boat.centre_x_m, 0), 0, boat.length_m + room, boat.beam_m + room)
+    for low, high, turn in stretches:
+        for share in _FALLBACK_TRIALS:
+            north, east = geometry.placed((low + share * (high - low), 0), start.centre_m, axis)
+            away = math.dist((north, east), goal[:2]) > NEAREST_START_LENGTHS * boat.length_m
+            if away and not harbor.obstruction(geometry.placed(box, (north, east), axis + turn)):
+                return north, east, axis + turn
+    raise InputError(
+        f"{harbor.source}: start[{number}]: along its middle line there is no room for the boat {boat.name!r}, "
+        "clear of the obstacles and away from the berth"
+    )
