@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from numba.extending import intrinsic, register_jitable
 
 Record: TypeAlias = Any
 """One element of a NumPy structured array. Compiled code reads its fields as attributes."""
@@ -48,6 +49,18 @@ def kernel(function: FunctionT) -> FunctionT:
     return cast(FunctionT, dispatcher)
 
 
+@intrinsic
+def scratch_like(typing_context: Any, record: Any) -> Any:
+    """An uninitialised record of the same type on the stack, so that every thread has its own."""
+
+    def allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        memory = cgutils.alloca_once(builder, context.get_data_type(record))
+        memory.align = 32
+        return memory
+
+    return record(record), allocate
+
+
 class _AnnouncingCache(FunctionCache):
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         compiled = super().load_overload(signature, target_context)
@@ -64,7 +77,7 @@ def _announce_compiling() -> None:
 @cache
 def _source_digest(folder: Path) -> str:
     physics = Path(__file__).parent
-    sources = {*physics.glob("*.py"), *folder.glob("*.py")}
+    sources = {*physics.glob("*.py"), *folder.glob("*.py"), physics.parent / "specs" / "weather.py"}
     if folder != physics:
         sources |= {physics.parent / "rewards.py", physics.parent / "outcome.py"}
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:12]

@@ -4,7 +4,9 @@ import numpy as np
 
 MAX_CONTROLS = 10
 MAX_PROPELLERS = 4
-MAX_FOILS = 6
+MAX_FOILS = 10
+STATIONS = 12
+BUOYS = 2 * STATIONS
 
 STATE = np.dtype(
     [
@@ -23,8 +25,10 @@ STATE = np.dtype(
         ("overload", "f8", (MAX_PROPELLERS,)),  # torque over the most that the engine can give
         ("ventilation", "f8", (MAX_PROPELLERS,)),  # 0 solid water, 1 drawing air
         ("propeller_grip", "f8", (MAX_PROPELLERS,)),  # share of the thrust it would give in deep water
-        ("foil_grip", "f8", (MAX_FOILS,)),  # immersed share of each rudder, then each keel
+        ("foil_grip", "f8", (MAX_FOILS,)),  # immersed share of each of `model.foils`
+        ("slamming", "f8", (6,)),  # in the last substep
         ("sail_fill", "f8"),  # 1 drawing, 0 luffing, -1 aback
+        ("buoy_added_m3", "f8", (BUOYS,)),  # the water that each buoy carried along in the last substep
         # This episode's weather
         ("wind_speed_m_s", "f8"),
         ("wind_from_rad", "f8"),

@@ -33,6 +33,11 @@ class Spec(BaseModel):
 SpecT = TypeVar("SpecT", bound=Spec)
 
 
+def filled(spec: Spec, **estimates: Any) -> Any:
+    """A copy of `spec` with these estimates wherever it has `None`."""
+    return spec.model_copy(update={key: value for key, value in estimates.items() if getattr(spec, key) is None})
+
+
 def bundled(*parts: str) -> Path:
     """A path under `configs/` or `agents/`, in the installed wheel or in the checkout."""
     package = Path(__file__).parents[1]
@@ -54,7 +59,9 @@ def find_file(name_or_path: str | os.PathLike[str], folder: str) -> Path:
         return bundled("configs", folder, f"{name_or_path}.toml")
     path = Path(name_or_path).expanduser()
     if not path.is_file():
-        raise InputError(f"{str(path)!r} is neither a file nor one of the bundled {folder}; {suggest(path.stem, names)}")
+        raise InputError(
+            f"{str(path)!r} is neither a file nor one of the bundled {folder}; {suggest(path.stem, names)}"
+        )
     return path
 
 

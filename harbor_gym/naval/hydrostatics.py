@@ -1,0 +1,123 @@
+"""How a hull floats at rest, from the same sections and the same cut as the kernel's buoys."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from harbor_gym.errors import InputError
+from harbor_gym.naval.lines import Lines, Section, buoy_stations_m
+from harbor_gym.physics.immersion import wet_section
+from harbor_gym.physics.state import STATIONS
+
+
+@dataclass(frozen=True)
+class Polygon:
+    """A buoy's section, with y to starboard and z down from the keel."""
+
+    ys: Any
+    zs: Any
+    skins: Any
+
+    def below(self, height_m: float) -> tuple[float, ...]:
+        """`wet_section` for an upright hull with the water at this height above the keel."""
+        return wet_section(self.ys, self.zs, self.skins, len(self.ys), height_m, 0.0, 1.0)
+
+
+def starboard_polygon(lines: Lines, section: Section) -> Polygon:
+    """The starboard half of a single hull's section, or the whole of the starboard one of two."""
+    points = section or [(0.0, 0.0)]
+    two_hulls = lines.hull.hulls == 2
+    points = points + ([(-y, z) for y, z in points[:0:-1]] if two_hulls else [(0.0, points[-1][1])])
+    skins = [math.dist(points[index - 1], point) for index, point in enumerate(points)]
+    if not two_hulls:
+        skins[0] = 0.0
+    return Polygon([lines.hull_offset_m + y for y, _ in points], [-z for _, z in points], skins)
+
+
+@dataclass(frozen=True)
+class Flotation:
+    """Hydrostatics at one waterline. Heights are above the keel."""
+
+    draft_m: float
+    """Amidships."""
+    trim_rad: float
+    volume_m3: float
+    buoyancy_from_stern_m: float
+    buoyancy_height_m: float
+    waterplane_m2: float
+    transverse_metacentre_m: float
+    longitudinal_metacentre_m: float
+    waterline_length_m: float
+    waterline_beam_m: float
+    wetted_surface_m2: float
+    length_m: float
+
+    def water_height_m(self, from_stern_m: float) -> float:
+        return self.draft_m + (0.5 * self.length_m - from_stern_m) * math.tan(self.trim_rad)
+
+
+class Hydrostatics:
+    def __init__(self, lines: Lines) -> None:
+        self.lines, self.length_m = lines, lines.hull.length_m
+        self.stations_m = np.array(buoy_stations_m(self.length_m))
+        self.polygons = [starboard_polygon(lines, lines.section(x)) for x in self.stations_m.tolist()]
+
+    def at(self, draft_m: float, trim_rad: float = 0.0) -> Flotation:
+        x = self.stations_m
+        heights = (draft_m + (0.5 * self.length_m - x) * math.tan(trim_rad)).tolist()
+        cuts = [polygon.below(height) for polygon, height in zip(self.polygons, heights, strict=True)]
+        area, _, z, middle, width, _, girth = np.array(cuts).T
+        strips_m = 2 * self.length_m / STATIONS  # port and starboard
+        volume = max(float(area.sum()) * strips_m, 1e-12)
+        height = -float(area @ z) * strips_m / volume
+        flotation_centre = width @ x / max(width.sum(), 1e-12)
+        return Flotation(
+            draft_m=draft_m,
+            trim_rad=trim_rad,
+            volume_m3=volume,
+            buoyancy_from_stern_m=float(area @ x) * strips_m / volume,
+            buoyancy_height_m=height,
+            waterplane_m2=float(width.sum()) * strips_m,
+            transverse_metacentre_m=height + float(width @ (middle**2 + width**2 / 12)) * strips_m / volume,
+            longitudinal_metacentre_m=height + float(width @ (x - flotation_centre) ** 2) * strips_m / volume,
+            waterline_length_m=self.lines.hull.waterline_length_m or self.length_m * float(np.mean(area > 0)),
+            waterline_beam_m=2 * float(np.max(middle + 0.5 * width)),
+            wetted_surface_m2=float(girth.sum()) * strips_m,
+            length_m=self.length_m,
+        )
+
+    def displacing(self, volume_m3: float, trim_rad: float = 0.0) -> Flotation:
+        low, high = -self.length_m, self.lines.depth_m + self.length_m
+        draft_m = self.lines.hull.draft_m
+        for _ in range(60):
+            flotation = self.at(draft_m, trim_rad)
+            excess = flotation.volume_m3 - volume_m3
+            if abs(excess) < 1e-12 * volume_m3:
+                break
+            low, high = (low, draft_m) if excess > 0 else (draft_m, high)
+            draft_m -= excess / max(flotation.waterplane_m2, 1e-12)
+            if not low < draft_m < high:
+                draft_m = 0.5 * (low + high)
+        return flotation
+
+    def balance(self, volume_m3: float, cg_from_stern_m: float, cg_height_m: float) -> Flotation:
+        """The waterline at which buoyancy equals the weight and acts through it."""
+        trim_rad = 0.0
+        for _ in range(100):
+            flotation = self.displacing(volume_m3, trim_rad)
+            arm_m = flotation.buoyancy_from_stern_m - cg_from_stern_m
+            arm_m += (cg_height_m - flotation.buoyancy_height_m) * math.tan(trim_rad)
+            if abs(arm_m) < 1e-10 * self.length_m:
+                return flotation
+            stiffness_m = max(flotation.longitudinal_metacentre_m - cg_height_m, 0.02 * self.length_m)
+            trim_rad += max(-0.03, min(arm_m / stiffness_m, 0.03))
+            if abs(trim_rad) > math.radians(20):
+                break
+        if abs(arm_m) < 1e-5 * self.length_m:
+            return flotation
+        raise InputError(
+            f"hull.cg_from_stern_m = {cg_from_stern_m:.3g} with cg_above_keel_m = {cg_height_m:.3g}: "
+            "the hull cannot balance that within 20 degrees of trim"
+        )

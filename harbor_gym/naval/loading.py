@@ -1,0 +1,56 @@
+"""From a name or a path to a `Boat`."""
+
+import os
+from functools import lru_cache
+
+from harbor_gym.errors import InputError
+from harbor_gym.naval.boat import Boat
+from harbor_gym.naval.estimates import complete
+from harbor_gym.specs.boat import BoatSpec
+from harbor_gym.specs.files import find_file, read_toml, validate
+
+_REACH_OVER_LENGTH = {"from_stern_m": (-0.25, 1.25), "to_starboard_m": (-0.5, 0.5), "above_keel_m": (-0.5, 0.5)}
+
+
+def load_boat(name_or_path: str | os.PathLike[str] | Boat) -> Boat:
+    """Load a bundled boat by name, or a boat file."""
+    if isinstance(name_or_path, Boat):
+        return name_or_path
+    path = find_file(name_or_path, "boats")
+    spec = validate(BoatSpec, read_toml(path), path)
+    try:
+        return build_boat(spec)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@lru_cache(maxsize=32)
+def build_boat(spec: BoatSpec) -> Boat:
+    _check_fittings(spec)
+    return Boat(spec, *complete(spec))
+
+
+def _check_fittings(spec: BoatSpec) -> None:
+    length = spec.hull.length_m
+    fittings = {
+        f"{key}[{n}]": part for key in ("propeller", "rudder", "keel") for n, part in enumerate(getattr(spec, key))
+    }
+    reach = {key: (low * length, high * length) for key, (low, high) in _REACH_OVER_LENGTH.items()}
+    reach |= {
+        "area_m2": (0, 0.1 * length**2),
+        "span_m": (length / 500, 0.5 * length),
+        "centre_from_stern_m": (0, length),
+        "centre_above_water_m": (0, length),
+        "power_w": (0, 2000 * spec.hull.mass_kg),
+        "thrust_n": (0, 10 * spec.hull.mass_kg),
+        "appendage_drag_area_m2": (0, 0.01 * length**2),
+    }
+    for label, fitting in {**fittings, "bow_thruster": spec.bow_thruster, "windage": spec.windage}.items():
+        for key, (least, most) in reach.items():
+            value = getattr(fitting, key, None)
+            if value is not None and not least <= value <= most:
+                raise InputError(
+                    f"{label}.{key} = {value:g} does not suit this boat: it must be {least:.3g} to {most:.3g}"
+                )
+        if getattr(fitting, "mmg", None) and spec.hull.mmg is None:
+            raise InputError(f"{label}.mmg needs [hull.mmg] too")

@@ -1,0 +1,70 @@
+"""Rudders, drive legs and keels: foils that work at any angle to the flow, in or out of a slipstream."""
+
+import math
+
+from harbor_gym.physics.algebra import (
+    TINY,
+    Stiffness,
+    Wrench,
+    applied_at,
+    clamp,
+    larger,
+    plus,
+    side_stiffness,
+)
+from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.physics.immersion import depth_at, through_water, triple
+from harbor_gym.physics.measured import mmg_rudder_sway
+from harbor_gym.physics.propeller import Race
+
+STALLED_NORMAL_FORCE = 1.2
+SECTION_DRAG = 0.009
+
+
+@inlined
+def _in_slipstream(foil: Record, race: Race) -> float:
+    """The mean speed over a rudder that is partly in a propeller's race, by momentum theory."""
+    inflow, boost = race
+    ahead = larger(inflow, 0.0)
+    raced = inflow + foil.slipstream_growth * (math.sqrt(larger(ahead * ahead + boost, 0.0)) - ahead)
+    pressure = foil.slipstream_share * raced * abs(raced) + (1.0 - foil.slipstream_share) * inflow * abs(inflow)
+    return math.copysign(math.sqrt(abs(pressure)), pressure)
+
+
+@inlined
+def foil_force(
+    model: Record, boat: Record, wet: Record, nu: Wrench, index: int, helm: tuple[float, float], race: Race
+) -> tuple[Wrench, Stiffness]:
+    foil = model.foils[index]
+    place, seen = triple(foil.place_m), wet.buoys[foil.buoy]
+    u, v, _ = through_water(seen, nu, place)
+    v *= foil.straightening
+    if foil.propeller >= 0:
+        u = _in_slipstream(foil, race)
+    if foil.has_mmg:
+        u, v = u * foil.mmg.epsilon, mmg_rudder_sway(model.hull, foil.mmg, nu, v)
+    cos, sin = helm if foil.steers else (1.0, 0.0)
+    along, across = u * cos - v * sin, u * sin + v * cos
+
+    reach_m = foil.span_m * larger(abs(seen.normal[2]), 0.3)
+    boat.foil_grip[index] = clamp(0.5 + depth_at(model.hull, wet, foil.buoy, place) / reach_m, 0.0, 1.0)
+    half_density_area = 0.5 * boat.water_density_kg_m3 * foil.area_m2 * boat.foil_grip[index]
+    speed_squared = u * u + v * v + TINY
+    speed = math.sqrt(speed_squared)
+    if foil.has_mmg:
+        damper = half_density_area * speed * foil.lift_slope
+        side = -damper * across * cos
+        hull_x = model.hull.centre_x_m + foil.mmg.x_H * model.hull.mmg_length_m
+        on_rudder = applied_at((-(1.0 - foil.mmg.t_R) * damper * across * sin, side, 0.0), place)
+        on_hull = applied_at((0.0, foil.mmg.a_H * side, 0.0), (hull_x, 0.0, place[2]))
+        return plus(on_rudder, on_hull), side_stiffness(damper, place[0], place[2])
+
+    stall = across * across / (speed_squared * foil.stall_sine * foil.stall_sine)
+    attached = 1.0 / (1.0 + stall**4)
+    damper = half_density_area * speed * (attached * foil.lift_slope + (1.0 - attached) * STALLED_NORMAL_FORCE)
+    normal = -damper * across
+    # Suction at the leading edge tilts the force from square to the blade towards square to the flow.
+    suction = foil.suction * attached * foil.lift_slope * across * across / speed
+    chordwise = half_density_area * along * (suction - SECTION_DRAG * speed)
+    force = (chordwise * cos + normal * sin, normal * cos - chordwise * sin, 0.0)
+    return applied_at(force, place), side_stiffness(damper, place[0], place[2])

@@ -1,0 +1,108 @@
+"""Every force on a boat, by source. Both settings of `dof` come through here."""
+
+from harbor_gym.physics.algebra import (
+    NO_FORCE,
+    Stiffness,
+    Wrench,
+    cos_sin,
+    plus,
+    stiffer,
+    times,
+)
+from harbor_gym.physics.buoyancy import pressure_forces, sum_strips, use_measured_added_mass, wet_share
+from harbor_gym.physics.compiling import Record, inlined, subroutine
+from harbor_gym.physics.foil import foil_force
+from harbor_gym.physics.frames import rotation, water_velocity
+from harbor_gym.physics.hull import hull_force
+from harbor_gym.physics.immersion import immerse
+from harbor_gym.physics.oars import oars_force
+from harbor_gym.physics.planing import planing_force, planing_share
+from harbor_gym.physics.propeller import propeller_force, thruster_force
+from harbor_gym.physics.sail import sail_force
+from harbor_gym.physics.wind import wind_force
+from harbor_gym.specs.weather import GRAVITY_M_S2
+
+SOURCES = (
+    "gravity", "buoyancy", "waves", "planing", "hull", "wind",
+    "propeller", "rudder", "keel", "bow_thruster", "sail", "oars", "external",
+)  # fmt: skip
+GRAVITY, BUOYANCY, WAVES, PLANING, HULL, WIND, PROPELLER, RUDDER, KEEL, THRUSTER, SAIL, OARS, EXTERNAL = range(
+    len(SOURCES)
+)
+
+
+@inlined
+def _note(report: Record, source: int, force: Wrench) -> Wrench:
+    if len(report) > 0:
+        for axis in range(6):
+            report[source, axis] += force[axis]
+    return force
+
+
+@inlined
+def _weight(model: Record, boat: Record) -> Wrench:
+    r = rotation(boat)
+    return times(model.mass_kg * boat.mass_scale * GRAVITY_M_S2, (r[6], r[7], r[8], 0.0, 0.0, 0.0))
+
+
+@subroutine
+def _floating(model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record) -> tuple[Wrench, float]:
+    """Find what is wet, and the forces that carry the boat. Also returns how far it is planing."""
+    hull = model.hull
+    immerse(hull, boat, sea, wet)
+    sum_strips(hull, wet)
+    if hull.has_added_mass:
+        use_measured_added_mass(hull, wet, wet_share(wet, model.calm))
+    buoyancy, waves, slamming = pressure_forces(model, boat, wet, dt)
+    total = plus(_note(report, GRAVITY, _weight(model, boat)), _note(report, BUOYANCY, buoyancy))
+    total = plus(total, plus(_note(report, WAVES, waves), slamming))
+    for axis in range(6):
+        boat.slamming[axis] = slamming[axis]
+    planing = planing_share(hull, boat)
+    if planing > 0.0:
+        total = plus(total, _note(report, PLANING, times(planing, planing_force(hull, boat, wet, buoyancy))))
+    return total, planing
+
+
+@inlined
+def sum_forces(
+    model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record
+) -> tuple[Wrench, Stiffness]:
+    """The total force. Each source is also added to its row of `report`, unless that has no rows.
+
+    A free boat's `wet` is filled in here. A held boat's is `model.calm`, and is only read.
+    """
+    total, planing = NO_FORCE, 0.0
+    if model.free:
+        total, planing = _floating(model, boat, sea, wet, dt, report)
+    elif len(report) > 0:
+        _note(report, BUOYANCY, times(-1.0, _note(report, GRAVITY, _weight(model, boat))))
+
+    nu = water_velocity(boat)
+    force, stiffness = hull_force(model, boat, wet, nu, planing)
+    total = plus(total, _note(report, HULL, force))
+    total = plus(total, _note(report, WIND, wind_force(model, boat, rotation(boat))))
+
+    helm = (1.0, 0.0)
+    if model.steering_control >= 0:
+        helm = cos_sin(boat.actuators[model.steering_control] * model.steering_max_rad)
+    # Foils are listed by the propeller whose race they are in, and those in none come first.
+    foil, race = 0, (0.0, 0.0)
+    for propeller in range(-1, model.propeller_count):
+        if propeller >= 0:
+            force, race = propeller_force(model, boat, wet, nu, propeller, helm, dt)
+            total = plus(total, _note(report, PROPELLER, force))
+        while foil < model.foil_count and model.foils[foil].propeller == propeller:
+            force, foil_stiffness = foil_force(model, boat, wet, nu, foil, helm, race)
+            total = plus(total, _note(report, RUDDER if model.foils[foil].steers else KEEL, force))
+            stiffness = stiffer(stiffness, foil_stiffness)
+            foil += 1
+    if model.thruster.control >= 0:
+        total = plus(total, _note(report, THRUSTER, thruster_force(model, boat, wet)))
+    if model.sail.control >= 0:
+        total = plus(total, _note(report, SAIL, sail_force(model, boat, wet)))
+    if model.oars.control >= 0:
+        total = plus(total, _note(report, OARS, oars_force(model, boat, wet)))
+    given = boat.external_force
+    external = (given[0], given[1], given[2], given[3], given[4], given[5])
+    return plus(total, _note(report, EXTERNAL, external)), stiffness

@@ -1,0 +1,86 @@
+"""The hull's resistance to moving through the water: along it, across it, and as a wing of low aspect ratio."""
+
+import math
+
+from harbor_gym.physics.algebra import (
+    NO_FORCE,
+    Stiffness,
+    Wrench,
+    applied_at,
+    larger,
+    plus,
+    side_stiffness,
+    stiffer,
+    times,
+)
+from harbor_gym.physics.buoyancy import wet_share
+from harbor_gym.physics.compiling import Record, inlined, vectorised
+from harbor_gym.physics.measured import damping_force, mmg_force, mmg_share
+from harbor_gym.physics.model import RESISTANCE_STEPS
+from harbor_gym.physics.state import STATIONS
+
+BEAM_LIFT = 0.2 * math.pi  # on the mean section: what beam adds to Y_v in the regression of Clarke et al. (1983)
+ASTERN_FORM_DRAG = 0.1  # on the largest section: a hull is faired for going ahead
+BURIED_DRAG = 0.5  # on whatever is under water beyond twice the section at rest
+
+
+@inlined
+def hull_force(model: Record, boat: Record, wet: Record, nu: Wrench, planing: float) -> tuple[Wrench, Stiffness]:
+    hull, density = model.hull, boat.water_density_kg_m3 * boat.drag_scale
+    relative = (nu[0] - wet.flow_m_s[0], nu[1] - wet.flow_m_s[1], nu[2], nu[3], nu[4], nu[5])
+    force, stiffness = _cross_flow(hull, wet, nu[1], nu[3], nu[5], density)
+
+    measured = NO_FORCE
+    if hull.has_damping:
+        measured, measured_stiffness = damping_force(hull, relative, boat.drag_scale * wet_share(wet, model.calm))
+        stiffness = stiffer(stiffness, measured_stiffness)
+    if hull.damping.X_u == hull.damping.X_uu == hull.damping.X_uuu == 0.0:
+        damper = density * _resistance(model, wet, relative[0], planing) * abs(relative[0])
+        force = plus(force, applied_at((-damper * relative[0], 0.0, 0.0), (0.0, 0.0, wet.skin_z_m)))
+        stiffness = stiffer(stiffness, (damper, 0.0, 0.0, 0.0, 0.0))
+    if hull.damping.Y_v == 0.0:
+        # Slender-body lift: sideways momentum is shed into the wake where the flow leaves the hull.
+        ends, flux = wet.lift_ends_x_m, density * abs(relative[0])
+        for area, x in (
+            (wet.lift_m2, ends[0] if relative[0] >= 0.0 else ends[1]),
+            (BEAM_LIFT * wet.volume_m3 / hull.length_m, 0.5 * (ends[0] + ends[1])),
+        ):
+            damper, z = flux * area, wet.skin_z_m
+            force = plus(force, applied_at((0.0, -damper * (relative[1] + x * nu[5] - z * nu[3]), 0.0), (x, 0.0, z)))
+            stiffness = stiffer(stiffness, side_stiffness(damper, x, z))
+    if hull.has_mmg:
+        share = mmg_share(hull, relative)
+        force = times(1.0 - share, force)
+        if share > 0.0:
+            measured = times(share * wet_share(wet, model.calm), mmg_force(hull, boat, relative))
+    return plus(force, measured), stiffness
+
+
+@inlined
+def _resistance(model: Record, wet: Record, u: float, planing: float) -> float:
+    """Drag along the hull, per unit density and speed squared."""
+    table = model.hull.resistance
+    position = RESISTANCE_STEPS * abs(u) / (abs(u) + model.hull.unit_froude_m_s)
+    row = int(position) if position < RESISTANCE_STEPS else RESISTANCE_STEPS - 1
+    share = position - row
+    friction = table[row, 0] + share * (table[row + 1, 0] - table[row, 0])
+    wave_making = table[row, 1] + share * (table[row + 1, 1] - table[row, 1])
+    form = BURIED_DRAG * larger(wet.front_m2 - 2.0 * model.calm.front_m2, 0.0)
+    if u < 0.0:
+        form += ASTERN_FORM_DRAG * wet.front_m2
+    return (1.0 - planing) * (0.5 * friction * wet.skin_m2 + wave_making * wet.volume_m3) + 0.5 * form
+
+
+@vectorised
+def _cross_flow(hull: Record, wet: Record, v: float, p: float, r: float, density: float) -> tuple[Wrench, Stiffness]:
+    side = roll = yaw = vv = vr = rr = 0.0
+    for station in range(STATIONS):
+        x, z = hull.station_x_m[station], wet.side_z_m[station]
+        across = v + x * r - z * p - wet.side_flow_m_s[station]
+        damper = wet.side_m2[station] * abs(across)
+        drag = damper * across
+        side, roll, yaw = side - drag, roll + drag * z, yaw - drag * x
+        vv, vr, rr = vv + damper, vr + damper * x, rr + damper * x * x
+    half = 0.5 * density
+    stiffness = (0.0, half * vv, half * vr, half * rr, half * vv * wet.skin_z_m**2)
+    return (0.0, half * side, 0.0, half * roll, 0.0, half * yaw), stiffness

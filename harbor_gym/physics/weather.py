@@ -1,0 +1,134 @@
+"""Drawing an episode's weather, and the gusts within it."""
+
+import math
+
+import numpy as np
+
+from harbor_gym.physics.compiling import Record, inlined, subroutine
+from harbor_gym.physics.streams import STRIDE, bell, scramble, uniform
+from harbor_gym.specs.weather import (
+    COASTAL_HEIGHT_S,
+    DEVELOPED_HEIGHT_S2_M,
+    LIMITS,
+    MATCHING_PERIOD_OVER_ROOT_HEIGHT,
+    Weather,
+)
+
+SPREADS = ("mass_spread", "drag_spread", "thrust_spread", "windage_spread")
+STATE_FIELDS = {key: key.replace("_deg", "_rad") for key in LIMITS}
+CLIMATE = np.dtype(
+    [
+        *[(field, "f8", (2,)) for field in STATE_FIELDS.values()],  # low and high; NaN for "matching"
+        *[(spread, "f8") for spread in SPREADS],
+        ("has_waves", "?"),
+        ("regular_waves", "?"),
+    ],
+    align=True,
+)
+
+GUST_MEMORY_S = 8.0
+CROSS_GUST_SHARE = 0.75
+_KEPT = math.exp(-1.0 / GUST_MEMORY_S)
+# Straight lines between the knots lose a little variance, which this gives back.
+_KNOT_DEVIATION = math.sqrt(3.0 / (2.0 + _KEPT))
+
+
+def build_climate(weather: Weather, spreads: dict[str, float]) -> np.ndarray:
+    climate = np.zeros(1, CLIMATE)
+    for key, field in STATE_FIELDS.items():
+        span = getattr(weather, key)
+        if isinstance(span, str):
+            span = (math.nan, math.nan)
+        elif key.endswith("_deg"):
+            low, high = span
+            span = np.radians([low, high if high >= low else low + (high - low) % 360])
+        climate[field] = span
+    for name, spread in spreads.items():
+        climate[name] = spread
+    climate["has_waves"] = weather.has_waves
+    climate["regular_waves"] = weather.wave_spectrum == "regular"
+    return climate
+
+
+@inlined
+def _draw(boat: Record, span: np.ndarray) -> float:
+    return uniform(boat, span[0], span[1])
+
+
+@inlined
+def _draw_scale(boat: Record, spread: float) -> float:
+    return uniform(boat, 1.0 - spread, 1.0 + spread)
+
+
+@subroutine
+def draw_scales(climate: Record, boat: Record) -> None:
+    boat.mass_scale = _draw_scale(boat, climate.mass_spread)
+    boat.drag_scale = _draw_scale(boat, climate.drag_spread)
+    boat.thrust_scale = _draw_scale(boat, climate.thrust_spread)
+    boat.windage_scale = _draw_scale(boat, climate.windage_spread)
+
+
+@subroutine
+def draw_weather(climate: Record, boat: Record) -> None:
+    wind_speed, wind_from = _draw(boat, climate.wind_speed_m_s), _draw(boat, climate.wind_from_rad)
+    height, waves_from = _draw(boat, climate.wave_height_m), _draw(boat, climate.wave_from_rad)
+    period = _draw(boat, climate.wave_period_s)
+    period_factor = uniform(boat, MATCHING_PERIOD_OVER_ROOT_HEIGHT[0], MATCHING_PERIOD_OVER_ROOT_HEIGHT[1])
+    boat.wave_height_m = COASTAL_HEIGHT_S * wind_speed if math.isnan(height) else height
+    boat.wave_period_s = period_factor * math.sqrt(boat.wave_height_m) if math.isnan(period) else period
+    boat.wave_from_rad = wind_from if math.isnan(waves_from) else waves_from
+
+    boat.current_speed_m_s = _draw(boat, climate.current_speed_m_s)
+    boat.current_to_rad = _draw(boat, climate.current_to_rad)
+    boat.current_m_s[0] = boat.current_speed_m_s * math.cos(boat.current_to_rad)
+    boat.current_m_s[1] = boat.current_speed_m_s * math.sin(boat.current_to_rad)
+    boat.water_density_kg_m3 = _draw(boat, climate.water_density_kg_m3)
+    boat.air_density_kg_m3 = _draw(boat, climate.air_density_kg_m3)
+
+    boat.gust_intensity = _draw(boat, climate.gust_intensity)
+    boat.gust_knot_s = boat.time_s
+    boat.gust_knots[2], boat.gust_knots[3] = _next_gust(boat), _next_gust(boat)
+    _pass_knot(boat)
+    set_wind(
+        boat,
+        math.sqrt(height / DEVELOPED_HEIGHT_S2_M) if math.isnan(wind_speed) else wind_speed,
+        waves_from if math.isnan(wind_from) else wind_from,
+    )
+
+
+@inlined
+def set_wind(boat: Record, speed_m_s: float, from_rad: float) -> None:
+    boat.wind_speed_m_s, boat.wind_from_rad = speed_m_s, from_rad
+    boat.mean_wind_m_s[0] = -speed_m_s * math.cos(from_rad)
+    boat.mean_wind_m_s[1] = -speed_m_s * math.sin(from_rad)
+    blow(boat)
+
+
+@inlined
+def _next_gust(boat: Record) -> float:
+    boat.gust_stream += STRIDE
+    return _KNOT_DEVIATION * bell(scramble(boat.gust_stream))
+
+
+@subroutine
+def _pass_knot(boat: Record) -> None:
+    for axis in range(2):
+        last = boat.gust_knots[2 + axis]
+        boat.gust_knots[axis] = last
+        boat.gust_knots[2 + axis] = _KEPT * last + math.sqrt(1.0 - _KEPT * _KEPT) * _next_gust(boat)
+
+
+@inlined
+def blow(boat: Record) -> None:
+    """Bring `wind_m_s` up to the boat's clock. Gusts are fixed at whole seconds, so no step size changes them."""
+    along, across = 1.0, 0.0
+    if boat.gust_intensity > 0.0:
+        while boat.time_s > boat.gust_knot_s + 1.0:
+            boat.gust_knot_s += 1.0
+            _pass_knot(boat)
+        knots, share = boat.gust_knots, boat.time_s - boat.gust_knot_s
+        along += boat.gust_intensity * (knots[0] + share * (knots[2] - knots[0]))
+        across = CROSS_GUST_SHARE * boat.gust_intensity * (knots[1] + share * (knots[3] - knots[1]))
+    north, east = boat.mean_wind_m_s[0], boat.mean_wind_m_s[1]
+    boat.wind_m_s[0] = along * north - across * east
+    boat.wind_m_s[1] = along * east + across * north

@@ -1,0 +1,21 @@
+"""The ranges that figures in a boat file may take."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from harbor_gym.specs.files import Spec
+
+Length = Annotated[float, Field(gt=0, le=400)]
+Coordinate = Annotated[float, Field(ge=-400, le=400)]
+Area = Annotated[float, Field(gt=0, le=1e5)]
+Duration = Annotated[float, Field(ge=0, le=120)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Placed(Spec):
+    """A fitting's place on the boat. The keel is the lowest point of the hull itself."""
+
+    from_stern_m: Coordinate | None = None
+    to_starboard_m: Coordinate | None = None
+    above_keel_m: Coordinate | None = None

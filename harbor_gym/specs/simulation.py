@@ -1,0 +1,23 @@
+"""The options of a `Simulation` that are neither boat, harbour nor weather."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from harbor_gym.specs.files import Spec
+
+MAX_BOATS = 1_048_576
+MAX_STEP_S = 86_400.0
+_Spread = Annotated[float, Field(ge=0, le=0.5)]
+
+
+class Settings(Spec):
+    num_boats: int = Field(1, ge=1, le=MAX_BOATS)
+    dof: Literal[3, 6] = 6
+    physics_step_s: Annotated[float, Field(ge=1e-4, le=10)] | None = None
+    threads: int = Field(1, ge=1, le=256)
+    separate_throttles: bool | None = None
+    mass_spread: _Spread = 0.0
+    drag_spread: _Spread = 0.0
+    thrust_spread: _Spread = 0.0
+    windage_spread: _Spread = 0.0
