@@ -1,0 +1,51 @@
+"""Every shipped agent against its card, so that a change of physics cannot silently spoil one."""
+
+import json
+import math
+
+import gymnasium
+import numpy as np
+import onnxruntime
+import pytest
+
+import harbor_gym as hg
+from harbor_gym.evaluation.episodes import evaluate
+from harbor_gym.policies.loading import shipped_agents
+from harbor_gym.training.cards import CARD_EPISODES, agent_configs, read_card
+from tests.commands import run
+
+every_agent = pytest.mark.parametrize("name", agent_configs())
+# Episodes in waves cost far more, so those agents replay only the first of the card's.
+EPISODES = {"docking": CARD_EPISODES, "crosswind": CARD_EPISODES, "seakeeping": 100, "sailing": 40}
+
+
+def test_there_is_an_agent_for_each_config_and_no_other():
+    assert shipped_agents().keys() == agent_configs().keys()
+
+
+@every_agent
+def test_the_agent_scores_as_its_card_says(name):
+    card = read_card(name)
+    seeds = range(EPISODES[card["task"]])
+    failures = np.sum(evaluate(card["task"], "pretrained", seeds, card["options"]).outcomes != hg.Outcome.SUCCESS)
+    on_card = sum(seed in seeds for seed in card["score"]["failed_seeds"])
+    assert card["score"]["episodes"] == CARD_EPISODES
+    # Rounding on another processor can tip the episodes that were close; there are about as many as there are failures.
+    assert abs(failures - on_card) <= 2 + 2 * math.sqrt(on_card), "retrain or rescore with scripts/train_agents.py"
+
+
+@every_agent
+def test_onnxruntime_gives_the_same_actions(name, tmp_path):
+    card, policy = read_card(name), hg.load_policy(name)
+    assert run("export", name, "--out", tmp_path / "agent.onnx").status == 0
+    session = onnxruntime.InferenceSession(tmp_path / "agent.onnx")
+    envs = gymnasium.make_vec(policy.header.task, 8, **card["options"])
+    observations, _ = envs.reset(seed=0)
+    for _ in range(40):
+        (actions,) = session.run(["actions"], {"observations": observations})
+        np.testing.assert_allclose(actions, policy(observations), rtol=0, atol=1e-5)
+        observations = envs.step(actions)[0]
+    described = json.loads((tmp_path / "agent.onnx.json").read_text())
+    assert [entry["name"] for entry in described["observations"]] == list(envs.observation_names)
+    assert [entry["unit"] for entry in described["observations"]] == list(envs.task.observation_units)
+    assert [entry["name"] for entry in described["actions"]] == list(envs.action_names)

@@ -1,0 +1,110 @@
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import harbor_gym as hg
+from harbor_gym.errors import InputError
+from harbor_gym.policies import network
+from harbor_gym.training.runs import RunFolder
+from tests.commands import SPRINT, refusal, run
+
+STORED_RUN = Path(__file__).parents[1] / "data" / "format_1" / "run"
+OBSERVATIONS = [[5.0, 0.0, 0.0], [1.0, 2.0, -0.3]]
+STORED_ACTIONS = None
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def altered(tmp_path, header=None, **changes):
+    arrays = dict(np.load(STORED_RUN / "policy.npz")) | changes
+    arrays["header"] = json.dumps(json.loads(str(arrays["header"])) | (header or {}))
+    np.savez(tmp_path / "policy.npz", **{name: array for name, array in arrays.items() if array is not None})
+    return tmp_path / "policy.npz"
+
+
+@pytest.mark.parametrize("source", [STORED_RUN, str(STORED_RUN / "policy.npz")])
+def test_a_policy_of_format_1_acts_as_it_did(source):
+    policy = hg.load_policy(source)
+    np.testing.assert_allclose(policy(OBSERVATIONS), STORED_ACTIONS, atol=1e-6)
+    np.testing.assert_array_equal(policy(OBSERVATIONS[1]), policy(OBSERVATIONS)[1])
+    with pytest.raises(InputError, match="takes 3 observations"):
+        policy(np.zeros(4))
+
+
+def test_a_run_folder_of_format_1_can_be_read_and_resumed(tmp_path):
+    folder = RunFolder(shutil.copytree(STORED_RUN, tmp_path / "run"))
+    assert folder.is_finished
+    assert folder.read_progress()[-1]["steps"] == folder.read_config().steps == 1024
+    assert run("train", *SPRINT, "--out", folder.path, "--resume", "--steps", 1280, "--json").json["steps"] == 1280
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"header": {"format": 2, "novelty": 1}}, "has format 2"),
+        ({"header": {"activation": "os.system"}}, "activation"),
+        ({"mean": None}, "damaged.*mean"),
+        ({"std": np.zeros(3)}, "not positive"),
+        ({"bias_1": np.full(2, np.nan)}, "not finite"),
+        ({"weight_0": np.zeros((4, 8))}, "do not form the network"),
+    ],
+)
+def test_a_faulty_policy_file_is_refused(tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        hg.load_policy(altered(tmp_path, **changes))
+
+
+@pytest.mark.parametrize("length", [0, 10, 1000])
+def test_a_truncated_policy_file_is_refused(tmp_path, length):
+    (tmp_path / "policy.npz").write_bytes((STORED_RUN / "policy.npz").read_bytes()[:length])
+    with pytest.raises(InputError, match="not a policy file"):
+        hg.load_policy(tmp_path)
+
+
+def test_an_oversized_policy_file_is_refused(monkeypatch):
+    monkeypatch.setattr(network, "MAX_POLICY_BYTES", 100)
+    with pytest.raises(InputError, match="limit of 100 bytes"):
+        hg.load_policy(STORED_RUN)
+
+
+def test_nothing_in_a_run_folder_is_executed(tmp_path, monkeypatch):
+    folder, sprung = shutil.copytree(STORED_RUN, tmp_path / "run"), tmp_path / "sprung"
+    (folder / "checkpoint.pt").write_bytes(pickle.dumps(Trap(sprung)))
+    (folder / "trap.py").write_text(f"open({str(sprung)!r}, 'w')")
+    config = folder / "config.toml"
+    config.write_text(config.read_text().replace("[env]", '[env]\nreward_fn = "trap:reward"'))
+    monkeypatch.chdir(folder)
+    assert run("evaluate", *SPRINT, "--policy", ".", "--episodes", 2).status == 0
+    assert run("export", ".").status == 0
+    pickled = altered(tmp_path, mean=np.array([Trap(sprung)], object))
+    assert "not a policy file" in refusal("evaluate", *SPRINT, "--policy", pickled)
+    assert not sprung.exists()
+
+
+def test_a_policy_that_does_not_fit_is_refused_with_the_difference():
+    assert "its controls lack ['bow_thruster']" in refusal(
+        "evaluate", "docking", "--policy", "docking", "--set", "boat=trawler"
+    )
+    assert "include the unknown ['to_go'" in refusal("evaluate", "docking", "--policy", STORED_RUN)
+
+
+def test_a_policy_for_another_berth_runs_with_a_note():
+    result = run("evaluate", "docking", "--policy", "docking", "--set", "berth=stern_in", "--episodes", 1)
+    assert result.status == 0
+    assert "berth='bow_in', and now runs with" in result.err
+
+
+def test_without_a_fitting_agent_pretrained_says_how_to_train_one():
+    assert "harbor-gym train docking" in refusal("evaluate", "docking", "--set", "boat=cruiser")
+    with pytest.raises(InputError, match="harbor-gym train sprint"):
+        hg.load_policy("sprint")

@@ -1,0 +1,67 @@
+import pytest
+
+from harbor_gym.errors import InputError
+from harbor_gym.specs.files import bundled, bundled_names, read_toml
+from harbor_gym.training.config import read_config, resolve_config
+from tests import sprint  # noqa: F401 (registers the task)
+
+
+@pytest.mark.parametrize("name", bundled_names("train"))
+def test_each_bundled_config_is_chosen_by_its_own_options(name):
+    table = read_toml(bundled("configs", "train", f"{name}.toml"))
+    task, settings = table.get("task", "sprint"), {"algo": table.get("algo", "ppo"), **table.get("env", {})}
+    assert resolve_config(task, settings) == resolve_config(task, {}, name)
+
+
+def test_settings_go_where_they_belong():
+    settings = {"steps": 9, "gamma": 0.5, "ppo": {"n_epochs": 2}, "wind_speed_m_s": 3, "train_env": {"head_start_m": 1}}
+    config = resolve_config("sprint", settings)
+    assert (config.steps, config.ppo.gamma, config.ppo.n_epochs) == (9, 0.5, 2)
+    assert (config.env, config.train_env) == ({"wind_speed_m_s": 3}, {"head_start_m": 1})
+
+
+def test_a_file_as_saved_on_windows_lies_between_the_bundled_config_and_the_settings(tmp_path):
+    text = "# Réglages\nsteps = 5\nseed = 1\n[ppo]\ngamma = 1\n[train_env]\nwind_speed_m_s = 1\n"
+    (tmp_path / "own.toml").write_text(text, "utf-8-sig", newline="\r\n")
+    config = resolve_config("crosswind", {"seed": 2, "wind_speed_m_s": 4}, tmp_path / "own.toml")
+    assert (config.steps, config.seed, config.ppo.gamma, config.train_env) == (5, 2, 1, {})
+    assert config.ppo.gae_lambda == resolve_config("crosswind", {}).ppo.gae_lambda
+
+
+def test_a_resolved_config_resolves_to_itself(tmp_path):
+    config = resolve_config("docking", {"berth": "stern_in", "net_arch": [8], "reward_weights": {"time": 0}})
+    (tmp_path / "config.toml").write_text(config.as_toml())
+    assert read_config(tmp_path / "config.toml") == resolve_config("docking", {}, tmp_path / "config.toml") == config
+
+
+def test_a_boat_file_is_found_beside_the_config(tmp_path):
+    (tmp_path / "boat.toml").touch()
+    (tmp_path / "own.toml").write_text('[env]\nboat = "boat.toml"')
+    assert resolve_config("docking", {}, tmp_path / "own.toml").env["boat"] == str(tmp_path / "boat.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[ppo]\ngama = 1", "own.toml: ppo: unknown key 'gama'; did you mean 'gamma'"),
+        ("[ppo]\nlearning_rate = \"__import__('os')\"", "ppo.learning_rate"),
+        ("format = 2\nnovelty = 1", "has format 2"),
+        ('task = "sailing"', "is for the task 'sailing'"),
+        ("steps = 1e15", "steps"),
+        ("num_envs = 65536\n[ppo]\nn_steps = 4096", "over the limit"),
+        ("env = 3", "env"),
+    ],
+)
+def test_a_bad_file_is_refused(tmp_path, text, message):
+    (tmp_path / "own.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        resolve_config("docking", {}, tmp_path / "own.toml")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"algo": "dqn"}, "unknown algo"), ({"sac": {"tau": 1}}, "would do nothing"), ({"ppo": 1}, "is a table")],
+)
+def test_a_bad_setting_is_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        resolve_config("docking", settings)
