@@ -14,7 +14,7 @@ from harbor_gym.cli.app import main
 ROOT = Path(__file__).parents[1]
 SPRINT = ("sprint", "--import", "tests.sprint")
 QUICK = {"num_envs": 16, "validate_every_steps": 2048, "validation_episodes": 16, "score_episodes": 32}
-QUICK_PPO = QUICK | {"n_steps": 16, "batch_size": 128, "net_arch": [16]}
+QUICK_PPO = QUICK | {"learning_rate": 0.01, "n_steps": 16, "batch_size": 128, "net_arch": [16]}
 
 
 class Result(NamedTuple):

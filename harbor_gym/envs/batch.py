@@ -33,7 +33,9 @@ def task_class(task: type | str) -> type[Task]:
 class Batch:
     """Steps, observes and resets on request. When to reset is left to the views, whose libraries disagree on it."""
 
-    def __init__(self, task: type | str, num_envs: int, max_episode_steps: int | None = None, **options: Any) -> None:
+    def __init__(
+        self, task: type | str, num_envs: int, max_episode_steps: int | None = None, /, **options: Any
+    ) -> None:
         if not isinstance(num_envs, Integral) or not 1 <= num_envs <= MAX_ENVS:
             raise InputError(f"num_envs must be a whole number from 1 to {MAX_ENVS:,}, not {num_envs!r}")
         if max_episode_steps not in (None, -1) and not (isinstance(max_episode_steps, int) and max_episode_steps > 0):

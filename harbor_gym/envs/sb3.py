@@ -19,9 +19,11 @@ else:
 Indices = Any
 
 
-def make_sb3_env(id: str, num_envs: int = 1, seed: int | None = None, **options: Any) -> "BoatVecEnv":
+def make_sb3_env(
+    id: str, num_envs: int = 1, seed: int | None = None, max_episode_steps: int | None = None, **options: Any
+) -> "BoatVecEnv":
     """The native batch of a registered task as a `VecEnv`. `options` are those of `gymnasium.make_vec`."""
-    env = BoatVecEnv(Batch(find_task(id).task, num_envs, **options))
+    env = BoatVecEnv(Batch(find_task(id).task, num_envs, max_episode_steps, **options))
     if seed is not None:
         env.seed(seed)
     return env

@@ -16,7 +16,7 @@ class BoatEnv(BatchView, gymnasium.Env):
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
 
     def __init__(self, task: type | str, **options: Any) -> None:
-        self.batch = Batch(task, 1, None, **options)
+        self.batch = Batch(task, 1, **options)
         self.observation_space = self.batch.observation_space
         self.action_space = self.batch.action_space
         self.render_mode = self.batch.options.render_mode

@@ -26,6 +26,7 @@ class BoatVectorEnv(BatchView, VectorEnv):
         task: type | str,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,  # `make_vec` hands this on, though it has no checker
         **options: Any,
     ) -> None:
@@ -34,7 +35,7 @@ class BoatVectorEnv(BatchView, VectorEnv):
         except ValueError:
             modes = ", ".join(mode.value for mode in AutoresetMode)
             raise InputError(f"autoreset_mode must be one of {modes}, not {autoreset_mode!r}") from None
-        self.batch = Batch(task, num_envs, **options)
+        self.batch = Batch(task, num_envs, max_episode_steps, **options)
         self.num_envs = self.batch.num_envs
         self.single_observation_space = self.batch.observation_space
         self.single_action_space = self.batch.action_space

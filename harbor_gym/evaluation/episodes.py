@@ -40,8 +40,6 @@ def evaluation_seeds(first: int, episodes: int) -> range:
 
 def make_batch(task: str, episodes: int, options: Mapping[str, Any]) -> Batch:
     """A batch for that many episodes: wide enough to be fast, narrow enough that few boats idle near the end."""
-    for key in options.keys() & {"task", "num_envs", "max_episode_steps"}:
-        raise InputError(f"{key} is not an option of the environment here")
     return Batch(find_task(task).task, min(episodes, max(8, episodes // 8), 1024), **options)
 
 

@@ -196,6 +196,6 @@ def test_subproc_workers_equal_dummy():
     results = []
     for env in (DummyVecEnv(makers), SubprocVecEnv(makers)):
         env.seed(3)
-        results.append((env.reset(), [step[:3] for step in rollout(env, np.ones((3, 1, 2), np.float32))]))
+        results.append((env.reset(), [step[::2] for step in rollout(env, np.ones((3, 1, 2), np.float32))]))
         env.close()
     np.testing.assert_equal(*results)

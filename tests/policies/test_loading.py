@@ -14,7 +14,7 @@ from tests.commands import SPRINT, refusal, run
 
 STORED_RUN = Path(__file__).parents[1] / "data" / "format_1" / "run"
 OBSERVATIONS = [[5.0, 0.0, 0.0], [1.0, 2.0, -0.3]]
-STORED_ACTIONS = None
+STORED_ACTIONS = [[0.0028947, -0.0018093], [0.1158364, 0.0391925]]
 
 
 class Trap:
