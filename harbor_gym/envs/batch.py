@@ -1,5 +1,6 @@
 """One task stepped over a batch of boats. The single, vector and Stable-Baselines3 environments are views of it."""
 
+import math
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
@@ -9,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
-from harbor_gym.envs.bookkeeping import RUNNING, TIMEOUT, clip_actions, clip_observations, settle_step
+from harbor_gym.envs.bookkeeping import clip_actions, clip_observations, raise_flags, settle_step
 from harbor_gym.envs.imperfections import ActionDelay, Sensors
 from harbor_gym.envs.options import MAX_ENVS, EnvOptions
 from harbor_gym.errors import InputError, require, suggest
@@ -46,7 +47,8 @@ class Batch:
         self.options: EnvOptions = validate(EnvOptions, own, "options")
         self.num_envs: int = int(num_envs)
         self.task: Task = make_task(self.num_envs, **options)
-        self._max_episode_steps: int | None = None if max_episode_steps == -1 else max_episode_steps
+        steps = math.inf if max_episode_steps is None or max_episode_steps == -1 else max_episode_steps
+        self._cut_off_s: float = (steps - 0.5) * self.task.control_step_s
         self._make_spaces()
         self._make_rewards()
         self._make_imperfections()
@@ -149,17 +151,15 @@ class Batch:
         clip_observations(raw.ravel(), self.task.observation_limit, observations.ravel())
         return observations
 
-    def flags(self, outcomes: NDArray[np.int64]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Terminated and truncated. `max_episode_steps` acts as Gymnasium's TimeLimit would, leaving outcomes alone."""
-        truncated = outcomes == TIMEOUT
-        terminated = (outcomes != RUNNING) ^ truncated
-        if self._max_episode_steps is not None:
-            truncated |= self.task.sim.time_s > (self._max_episode_steps - 0.5) * self.task.control_step_s
-        return terminated, truncated
+    def flags(
+        self, outcomes: NDArray[np.int64], weighted: NDArray[np.float64], restarting: NDArray[np.bool_]
+    ) -> tuple[NDArray[np.bool_], int]:
+        """Rows of terminated, truncated and either, and how many ended. Wipes the step of each restarting boat.
 
-    def metrics(self, envs: NDArray[np.intp] | int) -> dict[str, Any]:
-        """The task's figures for the episodes in `envs`. Ask before resetting them."""
-        return {name: np.asarray(values, np.float64)[envs] for name, values in self.task.metrics().items()}
+        `max_episode_steps` acts as Gymnasium's TimeLimit would, so it truncates and leaves the outcome alone.
+        """
+        flags = np.empty((3, self.num_envs), np.bool_)
+        return flags, raise_flags(self.task.sim.states, self._cut_off_s, restarting, outcomes, weighted, flags)
 
     def render(self, index: int) -> NDArray[np.uint8] | None:
         if not self._started:

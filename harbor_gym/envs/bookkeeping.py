@@ -52,6 +52,29 @@ def settle_step(
 
 
 @kernel
+def raise_flags(
+    states: Record,
+    cut_off_s: float,
+    restarting: NDArray[np.bool_],
+    outcomes: NDArray[np.int64],
+    weighted: NDArray[np.float64],
+    flags: NDArray[np.bool_],
+) -> int:
+    """Fill the rows terminated, truncated and either, and count the last. Restarting boats' steps are wiped."""
+    endings = 0
+    for boat in range(len(outcomes)):
+        if restarting[boat]:
+            outcomes[boat] = RUNNING
+            for term in range(len(weighted)):
+                weighted[term, boat] = 0.0
+        terminated = outcomes[boat] != RUNNING and outcomes[boat] != TIMEOUT
+        truncated = outcomes[boat] == TIMEOUT or (not restarting[boat] and states[boat].time_s > cut_off_s)
+        flags[0, boat], flags[1, boat], flags[2, boat] = terminated, truncated, terminated or truncated
+        endings += flags[2, boat]
+    return endings
+
+
+@kernel
 def clip_observations(raw: NDArray[np.float32], limit: float, out: NDArray[np.float32]) -> None:
     """Copy flat `raw` into `out`, within the observation space. What is not a number becomes zero."""
     bound = np.float32(limit)

@@ -52,20 +52,17 @@ class BoatVecEnv(BatchView, VecEnv):
     def step_wait(self) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
         batch = self.batch
         outcomes, weighted = batch.step(self._actions)
-        terminated, truncated = batch.flags(outcomes)
-        dones = terminated | truncated
+        (terminated, _, dones), endings = batch.flags(outcomes, weighted, np.zeros(self.num_envs, np.bool_))
         observations = batch.observe()
         infos = self._describe(outcomes, weighted) if self._describe_every_step else [{} for _ in range(self.num_envs)]
-        ended = np.flatnonzero(dones)
-        if len(ended):
-            metrics = batch.metrics(ended) if self._describe_every_step else {}
-            for row, (env, info) in enumerate(
-                zip(ended, self._describe(outcomes[ended], weighted[:, ended]), strict=True)
-            ):
+        if endings:
+            ended = np.flatnonzero(dones)
+            metrics = batch.task.metrics() if self._describe_every_step else {}
+            for env, info in zip(ended.tolist(), self._describe(outcomes[ended], weighted[:, ended]), strict=True):
                 info["TimeLimit.truncated"] = not terminated[env]
                 info["terminal_observation"] = observations[env].copy()
                 if metrics and info["outcome"] != RUNNING:
-                    info["metrics"] = {name: float(values[row]) for name, values in metrics.items()}
+                    info["metrics"] = {name: float(values[env]) for name, values in metrics.items()}
                 infos[env] = info
             batch.reset(mask=dones)
             observations = batch.observe()

@@ -41,8 +41,8 @@ class BoatEnv(BatchView, gymnasium.Env):
             "outcome": outcome,
             "is_success": outcome == SUCCESS,
         }
-        if outcome != RUNNING and (metrics := batch.metrics(0)):
-            info["metrics"] = {name: float(value) for name, value in metrics.items()}
+        if outcome != RUNNING and (metrics := batch.task.metrics()):
+            info["metrics"] = {name: float(values[0]) for name, values in metrics.items()}
         if self.render_mode == "human":
             self.render()
         return batch.observe()[0], reward, outcome not in (RUNNING, TIMEOUT), outcome == TIMEOUT, info

@@ -52,7 +52,7 @@ class BoatVectorEnv(BatchView, VectorEnv):
         self.batch.reset(seed, mask)
         if isinstance(seed, int):
             super().reset(seed=seed)
-        self._awaiting_reset &= ~mask
+        self._awaiting_reset = self._awaiting_reset & ~mask
         return self._show(), {}
 
     def _reset_mask(self, options: dict[str, Any]) -> Mask:
@@ -67,47 +67,42 @@ class BoatVectorEnv(BatchView, VectorEnv):
 
     def step(self, actions: ArrayLike) -> tuple[NDArray[np.float32], NDArray[np.float64], Mask, Mask, dict[str, Any]]:
         batch, restarting = self.batch, self._awaiting_reset
-        any_restarting = restarting.any()
-        if any_restarting and self.autoreset_mode is AutoresetMode.DISABLED:
+        restarts = np.count_nonzero(restarting)
+        if restarts and self.autoreset_mode is AutoresetMode.DISABLED:
             raise ResetNeeded(f"environments {np.flatnonzero(restarting)} have ended; reset them with reset_mask")
+        # Stepping the restarting boats with the rest and wiping the result is cheaper than leaving them out.
         outcomes, weighted = batch.step(actions)
-        if any_restarting:
-            # Stepping those boats along with the rest and discarding the result is cheaper than leaving them out.
-            discarded = np.flatnonzero(restarting)
-            outcomes[discarded], weighted[:, discarded] = RUNNING, 0.0
-            batch.reset(mask=restarting)
-        terminated, truncated = batch.flags(outcomes)
-        ended = terminated | truncated
-        info = self._info(outcomes, weighted, ~restarting)
-        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
-            self._awaiting_reset = ended
-        elif ended.any():
-            info = self._info(outcomes, weighted, ~ended) | self._final_info(outcomes, weighted, ended)
+        (terminated, truncated, ended), endings = batch.flags(outcomes, weighted, restarting)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and endings:
+            info = self._info(outcomes * ~ended, weighted * ~ended, ~ended) | self._final_info(
+                outcomes, weighted, ended
+            )
             batch.reset(mask=ended)
+        else:
+            info = self._info(outcomes, weighted, ~restarting)
+            self._awaiting_reset = ended
+            if restarts:
+                batch.reset(mask=restarting)
         return self._show(), weighted[-1], terminated, truncated, info
 
     def _info(self, outcomes: NDArray[np.int64], weighted: NDArray[np.float64], mask: Mask) -> dict[str, Any]:
-        """The step's info for the masked environments, and zeros elsewhere, as Gymnasium lays it out."""
-        if not mask.any():
+        """The step's info as Gymnasium lays it out. The arrays hold zeros outside `mask`."""
+        if not np.count_nonzero(mask):
             return {}
-        outcomes = outcomes * mask
-        if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            weighted = weighted * mask
         terms = _with_masks(zip(self.batch.term_names, weighted, strict=False), mask)
         info = _with_masks([("reward_terms", terms), ("outcome", outcomes), ("is_success", outcomes == SUCCESS)], mask)
-        finished = np.flatnonzero(outcomes)
-        if len(finished) and (metrics := self.batch.metrics(finished)):
-            table = np.zeros((len(metrics), self.num_envs))
-            table[:, finished] = list(metrics.values())
-            has_metrics = outcomes != RUNNING
-            info |= _with_masks([("metrics", _with_masks(zip(metrics, table, strict=True), has_metrics))], has_metrics)
+        if np.count_nonzero(outcomes) and (metrics := self.task.metrics()):
+            finished = outcomes != RUNNING
+            figures = [(name, np.where(finished, values, np.float64(0))) for name, values in metrics.items()]
+            info["metrics"], info["_metrics"] = _with_masks(figures, finished), finished
         return info
 
     def _final_info(self, outcomes: NDArray[np.int64], weighted: NDArray[np.float64], ended: Mask) -> dict[str, Any]:
         observations, final = self.batch.observe(), np.full(self.num_envs, None, object)
         for env in np.flatnonzero(ended):
             final[env] = observations[env].copy()
-        return _with_masks([("final_obs", final), ("final_info", self._info(outcomes, weighted, ended))], ended)
+        info = self._info(outcomes, weighted * ended, ended)
+        return _with_masks([("final_obs", final), ("final_info", info)], ended)
 
     def _show(self) -> NDArray[np.float32]:
         if self.render_mode == "human":
