@@ -105,6 +105,7 @@ def _shape(record: Record, boat: Boat, afloat: Flotation) -> None:
     record.length_m, record.depth_m, record.centre_x_m = boat.length_m, lines.depth_m, boat.centre_x_m
     record.strip_m, record.hulls = boat.length_m / STATIONS, hull.hulls
     record.buoyancy_depth_m = afloat.water_height_m(afloat.buoyancy_from_stern_m) - afloat.buoyancy_height_m
+    record.bottom_depth_m = afloat.volume_m3 / afloat.waterplane_m2
     # Soeding's rule for surge.
     record.surge_added_share = min(2.7 * (afloat.volume_m3 / hull.hulls) ** (2 / 3) / afloat.waterline_length_m**2, 0.3)
     record.unit_froude_m_s = math.sqrt(GRAVITY_M_S2 * afloat.waterline_length_m)
@@ -127,6 +128,7 @@ def _shape(record: Record, boat: Boat, afloat: Flotation) -> None:
             buoy.hull_y_m, buoy.side = side * lines.hull_offset_m, side if hull.hulls == 1 else 0
             buoy.keel_slope = min(max((fore - aft) / (0.02 * record.strip_m), -0.5), 0.5)
             buoy.cross_flow_drag = np.interp(width / hull.hulls / max(draft, 1e-9), *np.transpose(HOERNER_CROSS_FLOW))
+            buoy.cross_flow_drag = hull.cross_flow_drag or buoy.cross_flow_drag
             buoy.vertices = count
             buoy.vertex_y_m[:count] = side * np.array(polygon.ys)
             buoy.vertex_z_m[:count] = hull.cg_above_keel_m + np.array(polygon.zs)

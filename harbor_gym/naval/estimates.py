@@ -54,8 +54,12 @@ def _lines(given: Hull) -> Lines:
     lines, low, high = Lines(hull, depth_m), 0.0, 1.0
     for _ in range(12):
         lines = replace(lines, fullness=0.5 * (low + high))
-        too_full = Hydrostatics(lines).at(hull.draft_m).volume_m3 > hull.block_coefficient * box_m3
+        designed = Hydrostatics(lines).at(hull.draft_m)
+        too_full = designed.volume_m3 > hull.block_coefficient * box_m3
         low, high = (low, lines.fullness) if too_full else (lines.fullness, high)
+        if hull.buoyancy_from_stern_m:
+            short = (hull.buoyancy_from_stern_m - designed.buoyancy_from_stern_m) / hull.length_m
+            lines = replace(lines, skew=min(max(lines.skew + 1.5 * short, -0.22), 0.22))
     return lines
 
 

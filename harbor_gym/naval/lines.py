@@ -9,7 +9,7 @@ from harbor_gym.physics.state import STATIONS
 from harbor_gym.specs.hull import Hull, Offsets
 
 Section = list[tuple[float, float]]
-"""(half-breadth, height above the keel) from the bottom of the centreline up to the deck edge. Empty beyond the ends."""
+"""(half-breadth, height above the keel) from the foot of the centreline to the deck edge. Empty beyond the ends."""
 
 MAX_SECTION_POINTS = 15
 _BILGE_HEIGHTS = (0.0, 0.04, 0.15, 0.35, 0.65, 1.0)
@@ -31,6 +31,8 @@ class Lines:
     """From the keel to the deck."""
     fullness: float = 0.5
     """Of a generated displacement hull: 0 is a fine yacht and 1 a tanker."""
+    skew: float = 0.0
+    """How far its middle sections are moved forward, in lengths."""
 
     @property
     def hull_offset_m(self) -> float:
@@ -75,6 +77,7 @@ class Lines:
     def _round_bilge(self, along: float) -> Section:
         hull, full = self.hull, self.fullness
         assert hull.waterline_length_m is not None
+        along -= 4 * self.skew * along * (1 - along)
         pointed = hull.stern == "pointed"
         overhangs = 1 - hull.waterline_length_m / hull.length_m
         aft = overhangs * (0.5 if pointed else 0.3)

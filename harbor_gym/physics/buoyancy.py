@@ -21,7 +21,7 @@ from harbor_gym.physics.state import BUOYS, STATIONS
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
 HEAVE_ADDED_SHARE = 0.8  # of the half cylinder on the wet beam
-HEAVE_DAMPING_RATIO = 0.15  # of critical, for each section on its own
+HEAVE_DAMPING_RATIO = 0.11  # of critical, for each section on its own
 VERTICAL_DRAG = 1.0
 # A flat plate's added inertia in roll is that of its heave added mass at this share of the way to each half's middle.
 _ROLL_ARM_SHARE = math.sqrt(0.5)
@@ -115,7 +115,8 @@ def pressure_forces(model: Record, boat: Record, wet: Record, dt: float) -> tupl
         buoyancy = plus(buoyancy, applied_at(_scaled(volume, lift), (x, seen.y_m, seen.z_m)))
 
         carried = (x, _heave_arm(buoy, seen), seen.z_m)
-        waves = plus(waves, applied_at((hull.surge_added_share * volume * a[0], sway * a[1], heave * a[2]), carried))
+        dragged = (hull.surge_added_share * volume * a[0], sway * a[1], heave * seen.bottom_flow_m_s2)
+        waves = plus(waves, applied_at(dragged, carried))
         # On the centreline, because roll has a damping ratio of its own.
         centreline = (x, buoy.hull_y_m, 0.0)
         sinking = dot(down, through_water(seen, nu, centreline))

@@ -58,7 +58,7 @@ def _change_weather(model: Record, climate: Record, boat: Record, sea: Record) -
     # The waves take one draw from the episode's stream, so that all else about an episode is the same without them.
     after_waves = next_bits(boat)
     if climate.has_waves:
-        draw_sea(sea, boat, climate.regular_waves, model.hull.buoyancy_depth_m)
+        draw_sea(sea, boat, climate.regular_waves, model.hull)
     boat.episode_stream = after_waves
 
 

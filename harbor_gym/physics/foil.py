@@ -19,6 +19,8 @@ from harbor_gym.physics.propeller import Race
 
 STALLED_NORMAL_FORCE = 1.2
 SECTION_DRAG = 0.009
+# The back of a blade cannot fall below vapour pressure, which caps the load at a little under one atmosphere.
+CAVITATION_PRESSURE_PA = 80e3
 
 
 @inlined
@@ -62,6 +64,10 @@ def foil_force(
     stall = across * across / (speed_squared * foil.stall_sine * foil.stall_sine)
     attached = 1.0 / (1.0 + stall**4)
     damper = half_density_area * speed * (attached * foil.lift_slope + (1.0 - attached) * STALLED_NORMAL_FORCE)
+    most_n = CAVITATION_PRESSURE_PA * foil.area_m2 * boat.foil_grip[index]
+    if damper * abs(across) > most_n:
+        attached *= most_n / (damper * abs(across))
+        damper = most_n / abs(across)
     normal = -damper * across
     # Suction at the leading edge tilts the force from square to the blade towards square to the flow.
     suction = foil.suction * attached * foil.lift_slope * across * across / speed

@@ -23,6 +23,7 @@ WET_BUOY = np.dtype(
         ("normal", "f8", (3,)),  # how depth grows along each body axis
         ("flow_m_s", "f8", (3,)),
         ("flow_m_s2", "f8", (3,)),
+        ("bottom_flow_m_s2", "f8"),  # along body z
         ("area_m2", "f8"),  # the wet part of its section
         ("y_m", "f8"),
         ("z_m", "f8"),
@@ -110,13 +111,15 @@ def immerse(hull: Record, boat: Record, sea: Record, wet: Record) -> None:
         buoy, seen = hull.buoys[index], wet.buoys[index]
         north, east, down = to_world(r, (buoy.x_m, buoy.y_m, buoy.z_m))
         surface = flow = acceleration = (0.0, 0.0, 0.0)
+        at_bottom = 0.0
         if sea.components > 0:
             last = sea.buoy_shift_m
-            surface, shift, flow, acceleration = sample(
+            surface, shift, flow, acceleration, at_bottom = sample(
                 sea, north, east, last[index, 0], last[index, 1], _BUOY_TOLERANCE_RAD
             )
             last[index, 0], last[index, 1] = shift
         normal = to_body(r, (surface[1], surface[2], 1.0))
+        seen.bottom_flow_m_s2 = to_body(r, (acceleration[0], acceleration[1], at_bottom))[2]
         flow, acceleration = to_body(r, flow), to_body(r, acceleration)
         seen.depth_m = boat.down_m + down + surface[0]
         for axis in range(3):

@@ -37,6 +37,7 @@ HULL = _record(
     "length_m",
     "depth_m",
     "buoyancy_depth_m",  # of the centre of buoyancy, at rest
+    "bottom_depth_m",  # displaced volume over waterplane area
     "centre_x_m",  # amidships
     "strip_m",  # the length of hull that each buoy stands for
     "hulls",

@@ -20,10 +20,11 @@ _GOLDEN = (math.sqrt(5.0) - 1.0) / 2.0
 # What multiplies the cosine or sine of each component's phase, in the order `_sum_components` returns them.
 _HEIGHT, _SHIFT_N, _SHIFT_E, _SLOPE_N, _SLOPE_E, _STRAIN_NN, _STRAIN_NE, _STRAIN_EE = range(8)
 _VELOCITY_N, _VELOCITY_E, _VELOCITY_D, _ACCELERATION_N, _ACCELERATION_E, _ACCELERATION_D = range(8, 14)
+_BOTTOM_ACCELERATION_D = 14
 
 SEA = np.dtype(
     [
-        ("weights", "f4", (14, COMPONENTS)),
+        ("weights", "f4", (15, COMPONENTS)),
         ("turns_per_m", "f4", (2, COMPONENTS)),
         ("turns_at_focus", "f4", (COMPONENTS,)),
         ("turns_at_origin", "f8", (COMPONENTS,)),
@@ -62,8 +63,8 @@ def _quantile(table: np.ndarray, share: float) -> float:
 
 
 @subroutine
-def draw_sea(sea: Record, boat: Record, regular: bool, depth_m: float) -> None:
-    """New waves of the boat's height, period and direction. The water's motion is that at `depth_m`."""
+def draw_sea(sea: Record, boat: Record, regular: bool, hull: Record) -> None:
+    """New waves of the boat's height, period and direction."""
     sea.components = 0 if boat.wave_height_m <= 0.0 else 1 if regular else COMPONENTS
     sea.orbit_rise_m = 0.0
     fourth_powers = 0.0
@@ -79,7 +80,7 @@ def draw_sea(sea: Record, boat: Record, regular: bool, depth_m: float) -> None:
             spread_share -= math.floor(spread_share)
             towards += _quantile(_SPREAD_QUANTILES, spread_share)
             turns = uniform(boat, 0.0, 1.0)
-        k = _set_component(sea, j, amplitude, hertz, towards, depth_m)
+        k = _set_component(sea, j, amplitude, hertz, towards, hull)
         sea.turns_at_origin[j] = turns
         sea.orbit_rise_m += 0.5 * k * amplitude * amplitude
         fourth_powers += k * k * k * k / sea.components
@@ -87,17 +88,20 @@ def draw_sea(sea: Record, boat: Record, regular: bool, depth_m: float) -> None:
 
 
 @inlined
-def _set_component(sea: Record, j: int, amplitude: float, hertz: float, towards: float, depth_m: float) -> float:
+def _set_component(sea: Record, j: int, amplitude: float, hertz: float, towards: float, hull: Record) -> float:
     omega = _TURN * hertz
     k = omega * omega / GRAVITY_M_S2
     north, east = math.cos(towards), math.sin(towards)
     sea.frequency_hz[j] = hertz
     sea.turns_per_m[0, j], sea.turns_per_m[1, j] = k * north / _TURN, k * east / _TURN
-    slope, speed = -amplitude * k, amplitude * omega * math.exp(-k * depth_m)
+    # Pressure acts on the displaced volume as the water moves at its centre; heave is driven at the hull's bottom.
+    slope, speed = -amplitude * k, amplitude * omega * math.exp(-k * hull.buoyancy_depth_m)
+    bottom_speed = amplitude * omega * math.exp(-k * hull.bottom_depth_m)
     weights = (
         amplitude, -amplitude * north, -amplitude * east, slope * north, slope * east,
         slope * north * north, slope * north * east, slope * east * east,
-        speed * north, speed * east, -speed, omega * speed * north, omega * speed * east, omega * speed,
+        speed * north, speed * east, -bottom_speed,
+        omega * speed * north, omega * speed * east, omega * speed, omega * bottom_speed,
     )  # fmt: skip
     for row in range(len(weights)):
         sea.weights[row, j] = weights[row]
@@ -120,7 +124,7 @@ def focus(sea: Record, boat: Record, north_m: float, east_m: float) -> None:
 def _sum_components(sea: Record, north: np.float32, east: np.float32) -> tuple:
     f4 = np.float32
     height = shift_n = shift_e = slope_n = slope_e = strain_nn = strain_ne = strain_ee = f4(0)
-    velocity_n = velocity_e = velocity_d = acceleration_n = acceleration_e = acceleration_d = f4(0)
+    velocity_n = velocity_e = velocity_d = acceleration_n = acceleration_e = acceleration_d = bottom_d = f4(0)
     weights, turns_per_m, turns_at_focus = sea.weights, sea.turns_per_m, sea.turns_at_focus
     for j in range(sea.components):
         t = turns_at_focus[j] + turns_per_m[0, j] * north + turns_per_m[1, j] * east
@@ -145,17 +149,19 @@ def _sum_components(sea: Record, north: np.float32, east: np.float32) -> tuple:
         acceleration_n += weights[_ACCELERATION_N, j] * sin
         acceleration_e += weights[_ACCELERATION_E, j] * sin
         acceleration_d += weights[_ACCELERATION_D, j] * cos
+        bottom_d += weights[_BOTTOM_ACCELERATION_D, j] * cos
     return (
         height, shift_n, shift_e, slope_n, slope_e, strain_nn, strain_ne, strain_ee,
-        velocity_n, velocity_e, velocity_d, acceleration_n, acceleration_e, acceleration_d,
+        velocity_n, velocity_e, velocity_d, acceleration_n, acceleration_e, acceleration_d, bottom_d,
     )  # fmt: skip
 
 
 @inlined
 def sample(
     sea: Record, north: float, east: float, shift_n: float, shift_e: float, tolerance_rad: float
-) -> tuple[Vector, tuple[float, float], Vector, Vector]:
-    """The water above a point, given from the focus: (height and slopes, shift, velocity, acceleration).
+) -> tuple[Vector, tuple[float, float], Vector, Vector, float]:
+    """The water above a point, given from the focus: height and slopes, shift, velocity, acceleration, and
+    downward acceleration at the hull's bottom.
 
     That water has been shifted sideways from the centre of its orbit. Newton's method finds the shift from a guess,
     and stops once its last correction is under `tolerance_rad` of phase; the error left is about the square of that.
@@ -175,7 +181,8 @@ def sample(
         (ee * sums[_SLOPE_N] - ne * sums[_SLOPE_E]) * scale,
         (nn * sums[_SLOPE_E] - ne * sums[_SLOPE_N]) * scale,
     )
-    return surface, (shift_n, shift_e), _vector(sums, _VELOCITY_N), _vector(sums, _ACCELERATION_N)
+    velocity, acceleration = _vector(sums, _VELOCITY_N), _vector(sums, _ACCELERATION_N)
+    return surface, (shift_n, shift_e), velocity, acceleration, np.float64(sums[_BOTTOM_ACCELERATION_D])
 
 
 @inlined

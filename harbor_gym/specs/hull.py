@@ -111,7 +111,9 @@ class Hull(Spec):
     chine_beam_m: Length | None = None
     waterline_length_m: Length | None = None
     block_coefficient: Annotated[float, Field(ge=0.3, le=0.9)] | None = None
+    buoyancy_from_stern_m: Length | None = None
     stern: Literal["transom", "pointed"] = "transom"
+    cross_flow_drag: Annotated[float, Field(gt=0, le=5)] | None = None
     offsets: Offsets | None = None
     mmg: MmgHull | None = None
     added_mass: AddedMass | None = None
@@ -131,6 +133,7 @@ class Hull(Spec):
             "hull_beam_m": (self.hulls == 2, "hulls = 2"),
             "waterline_length_m": (generated, "a displacement hull without offsets"),
             "block_coefficient": (generated, "a displacement hull without offsets"),
+            "buoyancy_from_stern_m": (generated, "a displacement hull without offsets"),
             "added_mass": (self.mmg is None, "a hull without [hull.mmg]"),
             "damping": (self.mmg is None, "a hull without [hull.mmg]"),
         }
@@ -153,6 +156,7 @@ class Hull(Spec):
             ("hull_beam_m", self.hull_beam_m, length / 60, beam / 2),
             ("chine_beam_m", self.chine_beam_m, self.each_beam_m / 3, self.each_beam_m),
             ("waterline_length_m", self.waterline_length_m, 0.6 * length, length),
+            ("buoyancy_from_stern_m", self.buoyancy_from_stern_m, 0.42 * length, 0.56 * length),
             ("gyradii_m (roll)", gyradii[0], beam / 10, length),
             ("gyradii_m (pitch)", gyradii[1], length / 10, length),
             ("gyradii_m (yaw)", gyradii[2], length / 10, length),
