@@ -91,7 +91,6 @@ class Simulation:
 
         self.states = np.zeros(self.num_boats, STATE)
         self.contacts = np.zeros(self.num_boats, CONTACT)
-        self.seas = np.zeros(1, SEA)
         self._everyone = np.ones(self.num_boats, np.bool_)
         self._use_weather(weather)
         self.reset(secrets.randbits(63) if seed is None else seed)
@@ -103,18 +102,8 @@ class Simulation:
         chosen = self._as_mask(mask)
         if seed is not None:
             self._seed(seed, chosen)
-        episode.reset(
-            0,
-            self.num_boats,
-            self.model,
-            self._climate,
-            self.scene,
-            self._resting,
-            self.states,
-            self.contacts,
-            self.seas,
-            chosen,
-        )
+        episode.reset(self.model, self._climate, self.scene, self._resting, self.states, self.contacts, chosen)
+        self._raise_waves(chosen, lift_boats=True)
 
     def step(self, controls: ArrayLike, seconds: float) -> None:
         """Hold `controls`, a row per boat, for any duration. Values beyond [-1, 1] act as the limit."""
@@ -126,7 +115,8 @@ class Simulation:
 
     def advance(self, controls: Floats, seconds: float) -> None:
         """`step` unchecked: `controls` must be C-contiguous float64 of the right shape, and `seconds` positive."""
-        self.run(advance, self.model, self.scene, self.states, self.contacts, self.seas, controls, seconds, _NO_REPORTS)
+        seas = self.seas if self.dof == 6 else None
+        self.run(advance, self.model, self.scene, self.states, self.contacts, seas, controls, seconds, _NO_REPORTS)
 
     def run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         """Call `kernel(start, stop, *arguments)` over the batch, split among the threads."""
@@ -152,7 +142,8 @@ class Simulation:
     def set_weather(self, **keys: Any) -> None:
         """Change some weather keys, now and for later resets. Every boat draws its weather again."""
         self._use_weather(validate(Weather, self.weather.model_dump() | keys, "weather"))
-        episode.change_weather(self.model, self._climate, self.states, self.seas)
+        episode.change_weather(self._climate, self.states)
+        self._raise_waves(self._everyone, lift_boats=False)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(
@@ -225,9 +216,9 @@ class Simulation:
         }
 
     def forces(self) -> dict[str, Floats]:
-        """By source, in body axes, with moments about the centre of gravity. Slamming and contact are the last substep's."""
+        """By source, in body axes about the centre of gravity. Slamming and contact are the last substep's."""
         reports = np.zeros((self.num_boats, len(SOURCES), 6))
-        copies = (self.states.copy(), self.contacts.copy(), self.seas.copy())
+        copies = (self.states.copy(), self.contacts.copy(), self.seas.copy() if self.dof == 6 else None)
         self.run(advance, self.model, self.scene, *copies, self.actuators, 0.0, reports)
         forces = {source: reports[:, row].copy() for row, source in enumerate(SOURCES)}
         forces["slamming"] = self.states["slamming"].copy()
@@ -271,9 +262,14 @@ class Simulation:
     def _use_weather(self, weather: Weather) -> None:
         if weather.has_waves and self.dof == 3:
             raise InputError("wave_height_m needs dof=6: dof=3 holds heave, roll and pitch, and is for flat water")
-        self.weather = weather
+        self.weather, self._has_waves = weather, weather.has_waves
         self._climate = build_climate(weather, {name: getattr(self._settings, name) for name in SPREADS})
         self.seas = np.zeros(self.num_boats if weather.has_waves else 1, SEA)
+
+    def _raise_waves(self, mask: NDArray[np.bool_], lift_boats: bool) -> None:
+        if self._has_waves:
+            regular = self.weather.wave_spectrum == "regular"
+            episode.raise_waves(self.model, regular, self.states, self.seas, mask, lift_boats)
 
     def _read(self, which: int) -> Floats:
         out = np.empty((self.num_boats, 6))
@@ -282,7 +278,7 @@ class Simulation:
 
     def _surface(self, boats: slice, north: Floats, east: Floats) -> Floats:
         heights = np.zeros(north.shape)
-        if self.weather.has_waves and heights.size:
+        if self._has_waves and heights.size:
             rows = [np.array(axis, order="C").reshape(len(axis), -1) for axis in (north, east)]
             episode.surface_heights(self.states[boats], self.seas[boats], *rows, heights.reshape(len(north), -1))
         return heights

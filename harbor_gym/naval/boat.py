@@ -11,7 +11,10 @@ from harbor_gym.naval.hydrostatics import Flotation, Hydrostatics
 from harbor_gym.naval.lines import Lines
 from harbor_gym.naval.screw import ahead_curves
 from harbor_gym.specs.boat import BoatSpec
-from harbor_gym.specs.weather import SEA_WATER_KG_M3
+from harbor_gym.specs.weather import GRAVITY_M_S2, SEA_WATER_KG_M3
+
+_HULL_SPEED_FROUDE = 0.4
+_SLIP = 0.15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,6 +97,16 @@ class Boat:
             * (1 - screw.thrust_deduction)
             for screw in self.spec.propeller
         )
+
+    @cached_property
+    def design_speed_m_s(self) -> float:
+        """A yardstick for deadlines, never used by the physics: hull speed, or if less the screws' speed less slip."""
+        screws = self.spec.propeller
+        hull_speed = _HULL_SPEED_FROUDE * math.sqrt(GRAVITY_M_S2 * self.length_m)
+        screw_speed = max(
+            ((1 - _SLIP) * screw.pitch_m * screw.max_shaft_rpm / 60 for screw in screws), default=hull_speed
+        )
+        return screw_speed if self.spec.hull.kind == "planing" else min(screw_speed, hull_speed)
 
     def throttle_for_thrust(self, thrust_n: float) -> float:
         """The throttle that gives this thrust at rest, or 1 if none does."""

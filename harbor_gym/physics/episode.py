@@ -11,7 +11,7 @@ from harbor_gym.physics.frames import (
     set_ground_velocity,
 )
 from harbor_gym.physics.streams import STRIDE, next_bits, scramble, uniform
-from harbor_gym.physics.waves import draw_sea, focus, height_near_focus, sea_of
+from harbor_gym.physics.waves import draw_sea, focus, height_near_focus
 from harbor_gym.physics.weather import draw_scales, draw_weather
 
 POSE, VELOCITY = 0, 1
@@ -19,54 +19,60 @@ POSE, VELOCITY = 0, 1
 
 @kernel
 def reset(
-    start: int,
-    stop: int,
     models: np.ndarray,
     climates: np.ndarray,
     scene: Record,
     blank: np.ndarray,
     states: np.ndarray,
     contacts: np.ndarray,
-    seas: np.ndarray,
     mask: np.ndarray,
 ) -> None:
     model, climate = models[0], climates[0]
-    for index in range(start, stop):
+    for index in range(len(states)):
         if not mask[index]:
             continue
         seed_stream = states[index].seed_stream + STRIDE
         states[index] = blank[0]
-        boat, sea = states[index], sea_of(seas, index)
+        boat = states[index]
         boat.seed_stream, boat.episode_stream = seed_stream, scramble(seed_stream)
         boat.gust_stream = next_bits(boat)
         reset_contact(scene, contacts[index], next_bits(boat))
         draw_scales(climate, boat)
-        _change_weather(model, climate, boat, sea)
+        _change_weather(climate, boat)
         if model.free:
             extra_m3 = model.mass_kg * boat.mass_scale / boat.water_density_kg_m3 - model.calm.volume_m3
             boat.down_m += extra_m3 / model.waterplane_m2
-        if sea.components > 0:
-            focus(sea, boat, 0.0, 0.0)
-            boat.down_m -= height_near_focus(sea, 0.0, 0.0)
 
 
 @subroutine
-def _change_weather(model: Record, climate: Record, boat: Record, sea: Record) -> None:
+def _change_weather(climate: Record, boat: Record) -> None:
     u, v, w = ground_velocity(boat)
     draw_weather(climate, boat)
     set_ground_velocity(boat, (u, v, w, boat.velocity[3], boat.velocity[4], boat.velocity[5]))
-    # The waves take one draw from the episode's stream, so that all else about an episode is the same without them.
-    after_waves = next_bits(boat)
-    if climate.has_waves:
-        draw_sea(sea, boat, climate.regular_waves, model.hull)
-    boat.episode_stream = after_waves
+    boat.placed = True
 
 
 @kernel
-def change_weather(models: np.ndarray, climates: np.ndarray, states: np.ndarray, seas: np.ndarray) -> None:
+def change_weather(climates: np.ndarray, states: np.ndarray) -> None:
     for index in range(len(states)):
-        _change_weather(models[0], climates[0], states[index], sea_of(seas, index))
-        states[index].placed = True
+        _change_weather(climates[0], states[index])
+
+
+@kernel
+def raise_waves(
+    models: np.ndarray, regular: bool, states: np.ndarray, seas: np.ndarray, mask: np.ndarray, lift_boats: bool
+) -> None:
+    for index in range(len(states)):
+        if mask[index]:
+            boat, sea = states[index], seas[index]
+            # A side stream, so that all else about an episode is the same with and without waves.
+            resume = boat.episode_stream
+            boat.episode_stream = scramble(resume)
+            draw_sea(sea, boat, regular, models[0].hull)
+            boat.episode_stream = resume
+            if lift_boats:
+                focus(sea, boat, boat.north_m, boat.east_m)
+                boat.down_m -= height_near_focus(sea, 0.0, 0.0)
 
 
 @kernel

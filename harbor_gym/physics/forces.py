@@ -1,4 +1,4 @@
-"""Every force on a boat, by source. Both settings of `dof` come through here."""
+"""Every force on a boat, by source. Each is also added to its row of `report`, unless that has no rows."""
 
 from harbor_gym.physics.algebra import (
     NO_FORCE,
@@ -46,8 +46,10 @@ def _weight(model: Record, boat: Record) -> Wrench:
 
 
 @subroutine
-def _floating(model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record) -> tuple[Wrench, float]:
-    """Find what is wet, and the forces that carry the boat. Also returns how far it is planing."""
+def free_support(
+    model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record
+) -> tuple[Wrench, float]:
+    """Fill in `wet`, and find the forces that carry the boat. Also returns how far it is planing."""
     hull = model.hull
     immerse(hull, boat, sea, wet)
     sum_strips(hull, wet)
@@ -65,22 +67,21 @@ def _floating(model: Record, boat: Record, sea: Record, wet: Record, dt: float, 
 
 
 @inlined
-def sum_forces(
-    model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record
-) -> tuple[Wrench, Stiffness]:
-    """The total force. Each source is also added to its row of `report`, unless that has no rows.
-
-    A free boat's `wet` is filled in here. A held boat's is `model.calm`, and is only read.
-    """
-    total, planing = NO_FORCE, 0.0
-    if model.free:
-        total, planing = _floating(model, boat, sea, wet, dt, report)
-    elif len(report) > 0:
+def held_support(model: Record, boat: Record, report: Record) -> Wrench:
+    """With heave, roll and pitch held, buoyancy just cancels the weight."""
+    if len(report) > 0:
         _note(report, BUOYANCY, times(-1.0, _note(report, GRAVITY, _weight(model, boat))))
+    return NO_FORCE
 
+
+@inlined
+def driving_forces(
+    model: Record, boat: Record, wet: Record, planing: float, dt: float, report: Record
+) -> tuple[Wrench, Stiffness]:
+    """All but what carries the boat."""
     nu = water_velocity(boat)
     force, stiffness = hull_force(model, boat, wet, nu, planing)
-    total = plus(total, _note(report, HULL, force))
+    total = _note(report, HULL, force)
     total = plus(total, _note(report, WIND, wind_force(model, boat, rotation(boat))))
 
     helm = (1.0, 0.0)

@@ -7,7 +7,7 @@ import numpy as np
 from harbor_gym.physics.algebra import NO_STIFFNESS, Wrench, larger, plus, slew
 from harbor_gym.physics.compiling import Record, inlined, kernel, scratch_like
 from harbor_gym.physics.contact import begin_step, collide
-from harbor_gym.physics.forces import sum_forces
+from harbor_gym.physics.forces import driving_forces, free_support, held_support
 from harbor_gym.physics.frames import heading, rotation, to_body, to_world, water_velocity
 from harbor_gym.physics.integration import free_change, held_change, mobility, rotate, translate
 from harbor_gym.physics.oars import work_oars
@@ -29,42 +29,49 @@ def advance(
     scene: Record,
     states: np.ndarray,
     contacts: np.ndarray,
-    seas: np.ndarray,
+    seas: np.ndarray | None,
     controls: np.ndarray,
     seconds: float,
     reports: np.ndarray,
 ) -> None:
-    """Move boats on by `seconds`. With 0 seconds, write the forces on them into `reports` instead."""
+    """Move boats on by `seconds`. With 0 seconds, write the forces on them into `reports` instead.
+
+    `seas` is `None` for `dof=3`. numba settles tests against `None` while compiling, so each has its own machine code.
+    """
     model = models[0]
-    wet = scratch_like(model.calm) if model.free else model.calm
+    wet = model.calm if seas is None else scratch_like(model.calm)
     for index in range(start, stop):
-        boat, contact, sea = states[index], contacts[index], sea_of(seas, index)
+        boat, contact = states[index], contacts[index]
         begin_step(contact)
         report = reports[index if len(reports) > 1 else 0]
         remaining = seconds
         while not boat.diverged:
             dt = _substep_length(model, boat, remaining) if seconds > 0.0 else model.step_s
-            rise_before = helm_rise_m_s(model, boat) if model.free else 0.0
+            rise_before = 0.0 if seas is None else helm_rise_m_s(model, boat)
             if seconds > 0.0:
                 _work_controls(model, boat, controls[index], dt)
                 translate(boat, 0.5 * dt)
                 rotate(boat, 0.5 * dt)
                 blow(boat)
-            force, stiffness = sum_forces(model, boat, sea, wet, dt, report)
+            if seas is None:
+                support, planing = held_support(model, boat, report), 0.0
+            else:
+                support, planing = free_support(model, boat, sea_of(seas, index), wet, dt, report)
+            force, stiffness = driving_forces(model, boat, wet, planing, dt, report)
             if seconds == 0.0:
                 break
             level = mobility(model, boat, wet, stiffness, dt)
-            if model.free:
-                change = free_change(model, boat, wet, force, level, stiffness[4], dt)
+            if seas is None:
+                change = held_change(model, boat, wet, plus(support, force), level, dt)
             else:
-                change = held_change(model, boat, wet, force, level, dt)
+                change = free_change(model, boat, wet, plus(support, force), level, stiffness[4], dt)
             _set_velocity(model, boat, plus(water_velocity(boat), change))
             if boat.diverged:
                 break
             _bounce(model, scene, boat, contact, wet, dt)
             rotate(boat, 0.5 * dt)
             translate(boat, 0.5 * dt)
-            if model.free:
+            if seas is not None:
                 log_ride(model, boat, wet, rise_before, dt)
             boat.placed = False
             remaining -= dt

@@ -20,8 +20,6 @@ CLIMATE = np.dtype(
     [
         *[(field, "f8", (2,)) for field in STATE_FIELDS.values()],  # low and high; NaN for "matching"
         *[(spread, "f8") for spread in SPREADS],
-        ("has_waves", "?"),
-        ("regular_waves", "?"),
     ],
     align=True,
 )
@@ -45,8 +43,6 @@ def build_climate(weather: Weather, spreads: dict[str, float]) -> np.ndarray:
         climate[field] = span
     for name, spread in spreads.items():
         climate[name] = spread
-    climate["has_waves"] = weather.has_waves
-    climate["regular_waves"] = weather.wave_spectrum == "regular"
     return climate
 
 

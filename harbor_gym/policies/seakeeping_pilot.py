@@ -1,0 +1,47 @@
+"""Scripted ways to run the Seakeeping passage."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from harbor_gym.tasks.base import Task
+
+_HELM_PER_RAD, _HELM_PER_YAW_RATE = 1.5, 0.25
+_EASED_THROTTLE = 0.3
+_PACE_MARGIN = 1.08
+
+
+class Autopilot:
+    """Steers for the waypoint at a fixed throttle: one for all boats, or one for each."""
+
+    def __init__(self, task: Task, throttle: ArrayLike = 1.0) -> None:
+        self.observation_names, self.action_names = tuple(task.observation_names), tuple(task.action_names)
+        self._fixed = throttle
+
+    def throttle(self, seen: dict[str, np.ndarray]) -> ArrayLike:
+        return self._fixed
+
+    def __call__(self, observations: np.ndarray) -> np.ndarray:
+        seen = dict(zip(self.observation_names, np.asarray(observations).T, strict=True))
+        off_course = np.arctan2(seen["waypoint_to_starboard"], seen["waypoint_ahead"])
+        helm = np.clip(_HELM_PER_RAD * off_course - _HELM_PER_YAW_RATE * seen["yaw_rate"], -1, 1)
+        throttle = self.throttle(seen)
+        differential = 0.0 if "steering" in self.action_names else helm
+        actions = np.zeros((len(self.action_names), *helm.shape), np.float32)
+        for row, name in enumerate(self.action_names):
+            if name.startswith(("throttle", "oars")):
+                actions[row] = throttle + differential * (("port" in name) - ("starboard" in name))
+            elif name == "steering":
+                actions[row] = helm
+            elif name == "sail_hoist":
+                actions[row] = -1.0
+        return np.clip(actions.T, -1, 1)
+
+
+class SeakeepingPilot(Autopilot):
+    """Goes only as fast as the deadline needs, and throttles back while a screw is drawing air."""
+
+    def throttle(self, seen: dict[str, np.ndarray]) -> ArrayLike:
+        wanted = _PACE_MARGIN * seen["speed_needed"]
+        throttle = np.clip(wanted + 0.1 + 1.5 * (wanted - seen["surge"]), _EASED_THROTTLE, 1.0)
+        grips = [grip for name, grip in seen.items() if name.startswith("grip_")]
+        return np.where(np.min(grips, axis=0) < 0.5, _EASED_THROTTLE, throttle) if grips else throttle
