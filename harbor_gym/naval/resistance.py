@@ -9,11 +9,15 @@ from harbor_gym.physics.model import RESISTANCE_STEPS
 from harbor_gym.physics.planing import friction_coefficient
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
-# Wave-making resistance over weight against waterline Froude number, for a round-bilged hull whose waterline is five
-# times the cube root of its volume: a generic curve, steep from 0.35 and level past the hump.
+# Wave-making resistance over weight against waterline Froude number, for a hull whose waterline is five times the cube
+# root of its volume, and the power of that ratio by which it falls for a more slender one. From 0.35 to 0.6 the round
+# bilge follows the Delft series' regression (Keuning and Katgert, 2008) for typical yachts; the rest is generic.
 _FROUDE_NUMBERS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 1.0)
-_OVER_WEIGHT = (2e-5, 1.2e-4, 4.5e-4, 1.2e-3, 2.7e-3, 6e-3, 0.015, 0.034, 0.057, 0.076, 0.09, 0.103, 0.115)
-_SLENDERNESS_POWER = 1.8
+_OVER_WEIGHT = {
+    "displacement": (2e-5, 1.2e-4, 4.5e-4, 1.2e-3, 2.7e-3, 6.3e-3, 0.0183, 0.042, 0.072, 0.095, 0.11, 0.125, 0.14),
+    "planing": (2e-5, 1.2e-4, 4.5e-4, 1.2e-3, 2.7e-3, 6e-3, 0.015, 0.034, 0.057, 0.076, 0.09, 0.103, 0.115),
+}
+_SLENDERNESS_POWER = {"displacement": (1.8,) * 5 + (0.75, 0.75, 1.25) + (1.8,) * 5, "planing": (1.8,) * 13}
 _FORM_FACTOR = 1.08
 _TRANSOM_DRAG, _BLUNT_BOW_DRAG = 0.1, 0.7
 
@@ -34,6 +38,9 @@ def resistance_table(hydrostatics: Hydrostatics, afloat: Flotation) -> np.ndarra
     friction = blunt_ends + [_FORM_FACTOR * friction_coefficient(speed, length_m) for speed in speeds]
 
     slenderness = length_m / (afloat.volume_m3 / lines.hull.hulls) ** (1 / 3)
-    over_weight = np.exp(np.interp(froude, _FROUDE_NUMBERS, np.log(_OVER_WEIGHT)))
-    over_weight *= np.minimum(froude / _FROUDE_NUMBERS[0], 1) ** 4 * min((5 / slenderness) ** _SLENDERNESS_POWER, 2)
+    curve = _OVER_WEIGHT[lines.hull.kind] * np.minimum(
+        np.power(5 / slenderness, _SLENDERNESS_POWER[lines.hull.kind]), 2
+    )
+    over_weight = np.exp(np.interp(froude, _FROUDE_NUMBERS, np.log(curve)))
+    over_weight *= np.minimum(froude / _FROUDE_NUMBERS[0], 1) ** 4
     return np.stack([friction, over_weight * GRAVITY_M_S2 / speeds**2], axis=1)

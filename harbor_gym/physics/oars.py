@@ -1,18 +1,51 @@
-"""The oars."""
+"""The oars: each side's thrust, averaged over the stroke, from a few groups of rowers along the hull."""
+
+import math
 
 import numpy as np
 
-from harbor_gym.physics.algebra import NO_FORCE, Wrench
+from harbor_gym.physics.algebra import NO_FORCE, Wrench, applied_at, follow, larger, plus, smoothstep
 from harbor_gym.physics.compiling import Record, subroutine
+from harbor_gym.physics.frames import water_velocity
+from harbor_gym.physics.immersion import depth_at, through_water, triple
 
-OARS = np.dtype([("control", "i8")], align=True)  # the first of its two control columns, or -1
+GROUPS = 4  # on each side
+OARS = np.dtype(
+    [
+        ("control", "i8"),  # the first of its two control columns, or -1
+        ("group_power_w", "f8"),  # what reaches the hull at full effort
+        ("reach_m", "f8"),  # how far below its usual level a blade can still find water
+        ("blade_m", "f8", (2, GROUPS, 3)),  # port, then starboard
+        ("oarport_m", "f8", (2, GROUPS, 3)),
+        ("buoy", "i8", (2, GROUPS)),
+    ],
+    align=True,
+)
+
+STRENGTH_LIMITED_M_S = 0.7  # below about this speed a rower runs out of strength before power
+CREW_LAG_S = 1.0
 
 
 @subroutine
 def work_oars(model: Record, boat: Record, controls: np.ndarray, dt: float) -> None:
-    """Move the actuators."""
+    for column in range(model.oars.control, model.oars.control + 2):
+        boat.actuators[column] = follow(boat.actuators[column], controls[column], CREW_LAG_S, dt)
 
 
 @subroutine
 def oars_force(model: Record, boat: Record, wet: Record) -> Wrench:
-    return NO_FORCE
+    oars, nu, total = model.oars, water_velocity(boat), NO_FORCE
+    for side in range(2):
+        effort = boat.actuators[oars.control + side]
+        if effort == 0.0:
+            continue
+        for group in range(GROUPS):
+            buoy, blade = oars.buoy[side, group], triple(oars.blade_m[side, group])
+            reaches = smoothstep(depth_at(model.hull, wet, buoy, blade), -oars.reach_m, -0.5 * oars.reach_m)
+            # With the oarport awash the blade cannot be lifted clear for the next stroke.
+            oarport_depth_m = depth_at(model.hull, wet, buoy, triple(oars.oarport_m[side, group]))
+            recovers = 1.0 - smoothstep(oarport_depth_m, 0.0, 0.25 * oars.reach_m)
+            way = larger(through_water(wet.buoys[buoy], nu, blade)[0] * math.copysign(1.0, effort), 0.0)
+            power_w = effort * oars.group_power_w * boat.thrust_scale * reaches * recovers
+            total = plus(total, applied_at((power_w / math.sqrt(way * way + STRENGTH_LIMITED_M_S**2), 0.0, 0.0), blade))
+    return total
