@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from harbor_gym.errors import InputError, suggest
 from harbor_gym.registry import find_task
 from harbor_gym.specs.files import Spec, bundled, bundled_names, find_file, read_toml, validate
-from harbor_gym.storage import FORMAT, check_format
+from harbor_gym.storage import check_format
 
 MAX_STEPS = 10**10
 MAX_TRAINING_ENVS = 2**16
@@ -62,7 +62,7 @@ LEARNERS: dict[str, type[Learner]] = {"ppo": Ppo, "sac": Sac}
 
 
 class TrainConfig(Spec):
-    format: int = FORMAT
+    format: Literal[1] = 1
     task: str
     algo: Literal["ppo", "sac"] = "ppo"
     steps: int = Field(3_000_000, ge=1, le=MAX_STEPS)
@@ -101,6 +101,8 @@ def read_config(path: Path) -> TrainConfig:
 def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | None = None) -> TrainConfig:
     """The bundled config that fits best, with `file` laid over it and `settings` (as from --set) over that."""
     name = find_task(task).name
+    if "task" in settings:
+        raise InputError("the task is the command's first argument, and not a setting")
     path = None if file is None else find_file(file, "train")
     own = {} if path is None else _read_table(path)
     if path is not None:

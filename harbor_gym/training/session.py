@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import configure
+from stable_baselines3.common.logger import Logger
 
 from harbor_gym.envs.batch import Batch
 from harbor_gym.errors import InputError
@@ -19,6 +19,7 @@ from harbor_gym.evaluation.episodes import FIRST_RESERVED_SEED, run_episodes
 from harbor_gym.evaluation.scores import summarise
 from harbor_gym.storage import FORMAT, check_format, write_atomically
 from harbor_gym.training.config import MAX_TRAINING_ENVS, TrainConfig
+from harbor_gym.training.events import EventFile
 from harbor_gym.training.learners import learner_state, make_learner, make_normalised_env, restore_learner, to_network
 from harbor_gym.training.runs import RunFolder
 
@@ -77,7 +78,7 @@ class Session(BaseCallback):
         model: Any = self.model
         if model.num_timesteps >= self._config.steps:
             return
-        model.set_logger(configure(str(self._folder.tensorboard_folder), ["tensorboard"]))
+        model.set_logger(Logger(None, [EventFile(self._folder.tensorboard_folder)]))
         try:
             model.learn(self._config.steps - model.num_timesteps, self, log_interval=None, reset_num_timesteps=False)
             self._log(validate=True)

@@ -44,10 +44,10 @@ def train(
     folder.path.mkdir(parents=True, exist_ok=True)
     try:
         with filelock.FileLock(folder.lock_file, blocking=False):
-            if resume:
-                folder.record_file.unlink(missing_ok=True)  # it may say "finished" of a run that is now longer
-            else:
+            if not resume:
                 folder.refuse_if_used()
+            elif folder.is_finished:  # but now longer
+                folder.record_file.unlink()
             write_atomically(folder.config_file, config.as_toml())
             _train_and_score(config, folder, batch, validation_batch, report)
     except filelock.Timeout:

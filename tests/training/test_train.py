@@ -8,6 +8,7 @@ import filelock
 import numpy as np
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import harbor_gym as hg
 from harbor_gym.envs.batch import Batch
@@ -40,7 +41,9 @@ def test_ppo_learns_and_the_folder_says_how(trained):
     assert log[-1]["mean_return"] > log[0]["mean_return"] + 1
     assert (record["steps"], record["seed"], record["versions"]["torch"]) == (4096, 0, torch.__version__)
     assert folder.read_config().ppo.net_arch == (16,)
-    assert any(folder.tensorboard_folder.iterdir())
+    events = EventAccumulator(str(folder.tensorboard_folder)).Reload()
+    assert [event.step for event in events.Scalars("run/steps")] == [row["steps"] for row in log]
+    assert events.Scalars("train/value_loss")
 
 
 def test_the_saved_policy_is_the_best_in_validation(trained):
