@@ -17,10 +17,11 @@ def check_format(content: Any, source: object) -> Mapping[str, Any]:
     """Refuse a later release's file before its unknown keys can be mistaken for misspellings."""
     if not isinstance(content, Mapping):
         raise InputError(f"{source}: expected a table of keys")
-    if content.get("format", FORMAT) != FORMAT:
-        raise InputError(
-            f"{source}: has format {content['format']!r}, but this release reads format {FORMAT}; upgrade harbor-gym"
-        )
+    found = content.get("format", FORMAT)
+    if not isinstance(found, int | float):
+        raise InputError(f"{source}: format must be a number, not {found!r}")
+    if found != FORMAT:
+        raise InputError(f"{source}: has format {found}, but this release reads format {FORMAT}; upgrade harbor-gym")
     return content
 
 

@@ -107,7 +107,7 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
     own = {} if path is None else _read_table(path)
     if path is not None:
         validate(TrainConfig, {"task": name, **own}, path)
-        if find_task(own.get("task", name)).name != name:
+        if own.get("task", name) not in (name, find_task(name).id):
             raise InputError(f"{path} is for the task {own['task']!r}, not {name!r}")
         own["env"] = _with_absolute_paths(own.get("env", {}), path.parent)
     algo = settings.get("algo", own.get("algo", "ppo"))
