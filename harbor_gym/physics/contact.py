@@ -10,7 +10,7 @@ import numpy as np
 
 from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.obstacles import Scene, is_present, mooring_codes
-from harbor_gym.physics.proximity import MAX_TOUCHES, TOUCH, find_touches
+from harbor_gym.physics.proximity import MAX_TOUCHES, TOUCH, clearance, find_touches
 from harbor_gym.specs.geometry import Points
 from harbor_gym.specs.harbor import Harbor
 
@@ -56,7 +56,7 @@ def moored_outlines(harbor: Harbor, contact: Record) -> list[Points]:
 def reset_contact(scene: Scene, contact: Record, key: np.uint64) -> None:
     begin_step(contact)
     contact.key = np.uint32(key >> np.uint64(32))
-    contact.vacant = NO_BERTH
+    contact.vacant, contact.touch_count = NO_BERTH, 0
     contact.north_m = contact.east_m = contact.clearance_m = 0.0
     contact.force[0] = contact.force[1] = contact.force[2] = 0.0
 
@@ -91,6 +91,12 @@ def collide(
     if abs(north - then[0]) + abs(east - then[1]) + turned * layout.hull_radius_m + travel < contact.clearance_m:
         return 0.0, 0.0, 0.0
     pose = (north, east, cos, sin)
+    if contact.touch_count == 0:
+        then[0], then[1], then[2], then[3] = pose
+        contact.clearance_m = clearance(scene, contact, pose)
+        if travel < contact.clearance_m:
+            return 0.0, 0.0, 0.0
+    contact.clearance_m = 0.0
     # One contact can throw the hull's other end against something else, hence twice the travel.
     find_touches(scene, contact, pose, (u * dt, v * dt, r * dt), 2 * travel)
     if contact.touch_count == 0:

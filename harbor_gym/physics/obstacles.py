@@ -5,7 +5,7 @@ hull's reach. The lists are copied out column by column, which is the layout tha
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,15 +41,17 @@ LAYOUT = np.dtype(
         ("mass_kg", "f8"),
         ("fender_m", "f8"),
         ("hull_radius_m", "f8"),
-        ("box_centre_m", "f8"),  # the box around the hull
-        ("box_half_length_m", "f8"),
-        ("box_half_beam_m", "f8"),
+        ("box_m", "f4", (3,)),  # around the hull: its centre ahead of the centre of gravity, half length, half beam
         ("hull_corners", "i8"),
         ("hull", "f8", (MAX_HULL_CORNERS + 1, 2)),  # clockwise from above, with the first corner repeated
         ("hull_normals", "f8", (MAX_HULL_CORNERS, 2)),
     ],
     align=True,
 )
+
+
+Frame: TypeAlias = tuple[Any, ...]
+"""A few numbers of one precision, such as north, east and the cosine and sine of a heading."""
 
 
 class Scene(NamedTuple):
@@ -72,6 +74,18 @@ def cell_at(layout: Record, north: float, east: float) -> int:
 def is_present(salt: np.uint32, threshold: np.uint32, key: np.uint32, vacant: np.uint32) -> np.bool_:
     """Whether a shape is there in the episode with this key. A hash, so that no boat stores its neighbours."""
     return (np.uint32(np.uint64(salt) * np.uint64(key) & np.uint64(0xFFFFFFFF)) <= threshold) & (salt != vacant)
+
+
+@inlined
+def seen_from(frame: Frame, north: Any, east: Any) -> tuple[Any, Any]:
+    north, east = north - frame[0], east - frame[1]
+    return north * frame[2] + east * frame[3], east * frame[2] - north * frame[3]
+
+
+@inlined
+def ordered_bits(distance: Any) -> np.uint32:
+    """Bits that order as distances do, with negatives and NaN last. LLVM vectorises a minimum of integers only."""
+    return np.float32(distance).view(np.uint32)
 
 
 def mooring_codes(harbor: Harbor) -> NDArray[np.uint32]:
@@ -120,8 +134,7 @@ def _describe_hull(outline: Points, mass_kg: float) -> NDArray[np.void]:
     hull["hull"][: len(outline) + 1] = [*outline, outline[0]]
     hull["hull_normals"][: len(outline)] = along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True)
     hull["hull_radius_m"] = np.linalg.norm(outline, axis=1).max()
-    hull["box_centre_m"], hull["box_half_length_m"] = outline[:, 0].min() + length / 2, length / 2
-    hull["box_half_beam_m"] = np.abs(outline[:, 1]).max()
+    hull["box_m"] = outline[:, 0].min() + length / 2, length / 2, np.abs(outline[:, 1]).max()
     hull["mass_kg"], hull["fender_m"] = mass_kg, FENDER_LENGTHS * length
     hull["sight_m"], hull["reach_m"] = SIGHT_LENGTHS * length, hull["hull_radius_m"] + _REACH_LENGTHS * length
     return layout
@@ -157,7 +170,7 @@ def _span_grid(grid: Record, shapes: Points) -> None:
     margin = grid["sight_m"] + shapes[:, 4:5]
     low = (np.minimum(shapes[:, :2], shapes[:, 2:4]) - margin).min(0)
     size = (np.maximum(shapes[:, :2], shapes[:, 2:4]) + margin).max(0) - low
-    cell_m = max(2 * _CELL_LENGTHS * grid["box_half_length_m"], math.sqrt(size.prod() / _MAX_CELLS))
+    cell_m = max(2 * _CELL_LENGTHS * float(grid["box_m"][1]), math.sqrt(size.prod() / _MAX_CELLS))
     grid["north_m"], grid["east_m"] = low
     grid["rows"], grid["columns"] = np.ceil(size / cell_m)
     grid["cells_per_m"] = 1 / cell_m

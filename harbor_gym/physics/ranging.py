@@ -1,8 +1,6 @@
 """Range rays: how far the nearest obstacle lies from the centre of gravity, in evenly spread directions.
 
-One pass over a cell's shapes serves four rays at right angles, which are the axes of a turned frame. Distances are
-compared by their bits, as unsigned integers: a negative one then counts as huge, and LLVM vectorises an integer
-minimum without being promised that there is no NaN.
+One pass over a cell's shapes serves four rays at right angles, which are the axes of a turned frame.
 """
 
 import math
@@ -23,9 +21,12 @@ from harbor_gym.physics.obstacles import (
     SALT,
     SIDES,
     THRESHOLD,
+    Frame,
     Scene,
     cell_at,
     is_present,
+    ordered_bits,
+    seen_from,
 )
 
 _Nearest = tuple[np.uint32, np.uint32, np.uint32, np.uint32]
@@ -76,15 +77,13 @@ def cast_rays(
 
 
 @vectorised
-def _scan(
-    scene: Scene, cell: int, key: np.uint32, vacant: np.uint32, frame: tuple[np.float32, ...], limit: np.float32
-) -> _Nearest:
+def _scan(scene: Scene, cell: int, key: np.uint32, vacant: np.uint32, frame: Frame, limit: np.float32) -> _Nearest:
     """The bits of the ranges ahead, to starboard, astern and to port in `frame`."""
     shapes, owners = scene.shapes, scene.owners
-    nearest = (_bits(limit), _bits(limit), _bits(limit), _bits(limit))
+    nearest = (ordered_bits(limit), ordered_bits(limit), ordered_bits(limit), ordered_bits(limit))
     for side in range(np.uint64(scene.cells[cell, SIDES]), np.uint64(scene.cells[cell, PILINGS])):
-        x0, y0 = _seen_from(frame, shapes[NORTH, side], shapes[EAST, side])
-        x1, y1 = _seen_from(frame, shapes[END_NORTH, side], shapes[END_EAST, side])
+        x0, y0 = seen_from(frame, shapes[NORTH, side], shapes[EAST, side])
+        x1, y1 = seen_from(frame, shapes[END_NORTH, side], shapes[END_EAST, side])
         present = is_present(owners[SALT, side], owners[THRESHOLD, side], key, vacant)
         moment = x0 * y1 - y0 * x1
         x, y = moment / (y1 - y0), moment / (x0 - x1)
@@ -92,16 +91,10 @@ def _scan(
         y = y if present & ((x0 > _ZERO) != (x1 > _ZERO)) else _MISS
         nearest = _nearer(nearest, x, y)
     for piling in range(np.uint64(scene.cells[cell, PILINGS]), np.uint64(scene.cells[cell, CORNERS])):
-        x, y = _seen_from(frame, shapes[NORTH, piling], shapes[EAST, piling])
+        x, y = seen_from(frame, shapes[NORTH, piling], shapes[EAST, piling])
         radius = shapes[RADIUS, piling]
         nearest = _nearer(nearest, _circle_crossing(x, y, radius), _circle_crossing(y, x, radius))
     return nearest
-
-
-@inlined
-def _seen_from(frame: tuple[np.float32, ...], north: np.float32, east: np.float32) -> tuple[np.float32, np.float32]:
-    north, east = north - frame[0], east - frame[1]
-    return north * frame[2] + east * frame[3], east * frame[2] - north * frame[3]
 
 
 @inlined
@@ -113,9 +106,9 @@ def _circle_crossing(along: np.float32, across: np.float32, radius: np.float32) 
 @inlined
 def _nearer(nearest: _Nearest, x: np.float32, y: np.float32) -> _Nearest:
     ahead, starboard, astern, port = nearest
-    return min(ahead, _bits(x)), min(starboard, _bits(y)), min(astern, _bits(-x)), min(port, _bits(-y))
-
-
-@inlined
-def _bits(distance: np.float32) -> np.uint32:
-    return np.float32(distance).view(np.uint32)
+    return (
+        min(ahead, ordered_bits(x)),
+        min(starboard, ordered_bits(y)),
+        min(astern, ordered_bits(-x)),
+        min(port, ordered_bits(-y)),
+    )
