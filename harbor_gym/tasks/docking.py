@@ -135,6 +135,13 @@ class Crosswind(Docking):
         "gust_intensity": 0.12,
         "current_speed_m_s": (0.0, 0.2),
     }
+    # With Docking's weights a beginner, who crashes at most tries in this wind, learns to wait outside the slip.
+    reward_weights: ClassVar[Mapping[str, float]] = {
+        **Docking.reward_weights,
+        "time": -0.02,
+        "contact": -0.3,
+        "crash": -1.5,
+    }
 
     def __init__(self, num_boats: int, **options: Any) -> None:
         super().__init__(num_boats, **options)
