@@ -103,7 +103,7 @@ def build_model(
 def _shape(record: Record, boat: Boat, afloat: Flotation) -> None:
     hull, lines, hydrostatics = boat.spec.hull, boat.lines, boat.hydrostatics
     record.length_m, record.depth_m, record.centre_x_m = boat.length_m, lines.depth_m, boat.centre_x_m
-    record.strip_m, record.hulls = boat.length_m / STATIONS, hull.hulls
+    record.stations, record.strip_m, record.hulls = STATIONS, boat.length_m / STATIONS, hull.hulls
     record.buoyancy_depth_m = afloat.water_height_m(afloat.buoyancy_from_stern_m) - afloat.buoyancy_height_m
     record.bottom_depth_m = afloat.volume_m3 / afloat.waterplane_m2
     # Soeding's rule for surge.

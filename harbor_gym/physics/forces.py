@@ -1,7 +1,6 @@
 """Every force on a boat, by source. Each is also added to its row of `report`, unless that has no rows."""
 
 from harbor_gym.physics.algebra import (
-    NO_FORCE,
     Stiffness,
     Wrench,
     cos_sin,
@@ -12,7 +11,7 @@ from harbor_gym.physics.algebra import (
 from harbor_gym.physics.buoyancy import pressure_forces, sum_strips, use_measured_added_mass, wet_share
 from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.foil import foil_force
-from harbor_gym.physics.frames import rotation, water_velocity
+from harbor_gym.physics.frames import Rotation, rotation, water_velocity
 from harbor_gym.physics.hull import hull_force
 from harbor_gym.physics.immersion import immerse
 from harbor_gym.physics.oars import oars_force
@@ -67,22 +66,21 @@ def free_support(
 
 
 @inlined
-def held_support(model: Record, boat: Record, report: Record) -> Wrench:
+def report_held_support(model: Record, boat: Record, report: Record) -> None:
     """With heave, roll and pitch held, buoyancy just cancels the weight."""
     if len(report) > 0:
         _note(report, BUOYANCY, times(-1.0, _note(report, GRAVITY, _weight(model, boat))))
-    return NO_FORCE
 
 
 @inlined
 def driving_forces(
-    model: Record, boat: Record, wet: Record, planing: float, dt: float, report: Record
+    model: Record, boat: Record, wet: Record, r: Rotation, planing: float, dt: float, report: Record
 ) -> tuple[Wrench, Stiffness]:
     """All but what carries the boat."""
     nu = water_velocity(boat)
     force, stiffness = hull_force(model, boat, wet, nu, planing)
     total = _note(report, HULL, force)
-    total = plus(total, _note(report, WIND, wind_force(model, boat, rotation(boat))))
+    total = plus(total, _note(report, WIND, wind_force(model, boat, r)))
 
     helm = (1.0, 0.0)
     if model.steering_control >= 0:

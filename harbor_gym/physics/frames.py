@@ -22,6 +22,14 @@ def rotation(boat: Record) -> Rotation:
 
 
 @inlined
+def level_rotation(boat: Record) -> Rotation:
+    """`rotation` of a boat that is known to be level."""
+    w, z = boat.attitude[0], boat.attitude[3]
+    cos, sin = 1.0 - 2.0 * z * z, 2.0 * w * z
+    return cos, -sin, 0.0, sin, cos, 0.0, 0.0, 0.0, 1.0
+
+
+@inlined
 def to_world(r: Rotation, a: Vector) -> Vector:
     return (
         r[0] * a[0] + r[1] * a[1] + r[2] * a[2],

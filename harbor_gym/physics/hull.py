@@ -10,6 +10,7 @@ from harbor_gym.physics.algebra import (
     larger,
     plus,
     side_stiffness,
+    smaller,
     stiffer,
     times,
 )
@@ -21,6 +22,7 @@ from harbor_gym.physics.state import STATIONS
 
 BEAM_LIFT = 0.2 * math.pi  # on the mean section: what beam adds to Y_v in the regression of Clarke et al. (1983)
 ASTERN_FORM_DRAG = 0.1  # on the largest section: a hull is faired for going ahead
+HEEL_DRAG = 0.024  # per radian of heel and Froude number squared: Gerritsma's rule for a typical Delft hull
 BURIED_DRAG = 0.5  # on whatever is under water beyond twice the section at rest
 
 
@@ -65,6 +67,8 @@ def _resistance(model: Record, wet: Record, u: float, planing: float) -> float:
     share = position - row
     friction = table[row, 0] + share * (table[row + 1, 0] - table[row, 0])
     wave_making = table[row, 1] + share * (table[row + 1, 1] - table[row, 1])
+    heel = abs(wet.buoys[STATIONS].normal[1])
+    friction += HEEL_DRAG * heel * smaller((u / model.hull.unit_froude_m_s) ** 2, 0.25)
     form = BURIED_DRAG * larger(wet.front_m2 - 2.0 * model.calm.front_m2, 0.0)
     if u < 0.0:
         form += ASTERN_FORM_DRAG * wet.front_m2
@@ -74,7 +78,7 @@ def _resistance(model: Record, wet: Record, u: float, planing: float) -> float:
 @vectorised
 def _cross_flow(hull: Record, wet: Record, v: float, p: float, r: float, density: float) -> tuple[Wrench, Stiffness]:
     side = roll = yaw = vv = vr = rr = 0.0
-    for station in range(STATIONS):
+    for station in range(hull.stations):  # given a constant, LLVM would unroll this rather than vectorise it
         x, z = hull.station_x_m[station], wet.side_z_m[station]
         across = v + x * r - z * p - wet.side_flow_m_s[station]
         damper = wet.side_m2[station] * abs(across)

@@ -102,11 +102,15 @@ def wet_section(
 @subroutine
 def immerse(hull: Record, boat: Record, sea: Record, wet: Record) -> None:
     """Fill `wet.buoys`."""
+    _sample_sea(hull, boat, sea, wet)
+    _cut_buoys(hull, wet)
+
+
+@inlined
+def _sample_sea(hull: Record, boat: Record, sea: Record, wet: Record) -> None:
     r = rotation(boat)
     if sea.components > 0:
         focus(sea, boat, boat.north_m, boat.east_m)
-    # Standing on end, a buoy wets along its length; steepening the cut by this much spreads that over the strip.
-    end_on = hull.strip_m / hull.depth_m
     for index in range(BUOYS):
         buoy, seen = hull.buoys[index], wet.buoys[index]
         north, east, down = to_world(r, (buoy.x_m, buoy.y_m, buoy.z_m))
@@ -124,6 +128,15 @@ def immerse(hull: Record, boat: Record, sea: Record, wet: Record) -> None:
         seen.depth_m = boat.down_m + down + surface[0]
         for axis in range(3):
             seen.normal[axis], seen.flow_m_s[axis], seen.flow_m_s2[axis] = normal[axis], flow[axis], acceleration[axis]
+
+
+@inlined
+def _cut_buoys(hull: Record, wet: Record) -> None:
+    # Standing on end, a buoy wets along its length; steepening the cut by this much spreads that over the strip.
+    end_on = hull.strip_m / hull.depth_m
+    for index in range(BUOYS):
+        buoy, seen = hull.buoys[index], wet.buoys[index]
+        normal = triple(seen.normal)
         per_y, per_z = normal[1], normal[2]
         if per_y * per_y + per_z * per_z < end_on * end_on * normal[0] * normal[0]:
             per_z = math.copysign(math.sqrt((end_on * normal[0]) ** 2 - per_y * per_y), per_z)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from harbor_gym.physics.algebra import Stiffness, Wrench, cross, plus, times
 from harbor_gym.physics.compiling import Record, inlined, subroutine
-from harbor_gym.physics.frames import rotation, to_world, water_velocity
+from harbor_gym.physics.frames import Rotation, to_world, water_velocity
 
 Mobility: TypeAlias = tuple[float, float, float, float]
 """The inverse of the planar mass matrix: surge, sway, sway-yaw and yaw."""
@@ -18,8 +18,8 @@ _MIDPOINT_PASSES = 3
 
 
 @inlined
-def translate(boat: Record, dt: float) -> None:
-    north, east, down = to_world(rotation(boat), (boat.velocity[0], boat.velocity[1], boat.velocity[2]))
+def translate(boat: Record, r: Rotation, dt: float) -> None:
+    north, east, down = to_world(r, (boat.velocity[0], boat.velocity[1], boat.velocity[2]))
     boat.north_m += (north + boat.current_m_s[0]) * dt
     boat.east_m += (east + boat.current_m_s[1]) * dt
     boat.down_m += down * dt
@@ -27,14 +27,27 @@ def translate(boat: Record, dt: float) -> None:
 
 
 @inlined
+def _half_turn(angle_squared: float, norm_squared: float) -> tuple[float, float]:
+    """Cosine and sinc by their series, times one Newton step that brings the quaternion back to unit length."""
+    unit = 1.5 - 0.5 * norm_squared
+    return (
+        unit * (1.0 + angle_squared * (-1.0 / 2.0 + angle_squared * (1.0 / 24.0))),
+        unit * (1.0 + angle_squared * (-1.0 / 6.0 + angle_squared * (1.0 / 120.0))),
+    )
+
+
+@inlined
+def rotate_level(boat: Record, dt: float) -> None:
+    w, z, c = boat.attitude[0], boat.attitude[3], 0.5 * dt * boat.velocity[5]
+    cos, sinc = _half_turn(c * c, w * w + z * z)
+    boat.attitude[0], boat.attitude[3] = cos * w - sinc * z * c, cos * z + sinc * w * c
+
+
+@inlined
 def rotate(boat: Record, dt: float) -> None:
     a, b, c = 0.5 * dt * boat.velocity[3], 0.5 * dt * boat.velocity[4], 0.5 * dt * boat.velocity[5]
-    squared = a * a + b * b + c * c
     w, x, y, z = boat.attitude[0], boat.attitude[1], boat.attitude[2], boat.attitude[3]
-    # Series for the cosine and sinc of half the turn, and one Newton step back to unit length.
-    unit = 1.5 - 0.5 * (w * w + x * x + y * y + z * z)
-    cos = unit * (1.0 + squared * (-1.0 / 2.0 + squared * (1.0 / 24.0)))
-    sinc = unit * (1.0 + squared * (-1.0 / 6.0 + squared * (1.0 / 120.0)))
+    cos, sinc = _half_turn(a * a + b * b + c * c, w * w + x * x + y * y + z * z)
     boat.attitude[0] = cos * w - sinc * (x * a + y * b + z * c)
     boat.attitude[1] = cos * x + sinc * (w * a + y * c - z * b)
     boat.attitude[2] = cos * y + sinc * (w * b + z * a - x * c)

@@ -41,6 +41,7 @@ HULL = _record(
     "centre_x_m",  # amidships
     "strip_m",  # the length of hull that each buoy stands for
     "hulls",
+    ("stations", "i8"),
     "surge_added_share",  # of the displaced water
     "roll_damping_m5_s",  # like every figure in m3 or m5, per unit water density
     "unit_froude_m_s",

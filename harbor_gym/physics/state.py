@@ -26,9 +26,7 @@ STATE = np.dtype(
         ("ventilation", "f8", (MAX_PROPELLERS,)),  # 0 solid water, 1 drawing air
         ("propeller_grip", "f8", (MAX_PROPELLERS,)),  # share of the thrust it would give in deep water
         ("foil_grip", "f8", (MAX_FOILS,)),  # immersed share of each of `model.foils`
-        ("slamming", "f8", (6,)),  # in the last substep
         ("sail_fill", "f8"),  # 1 drawing, 0 luffing, -1 aback
-        ("buoy_added_m3", "f8", (BUOYS,)),  # the water that each buoy carried along in the last substep
         # This episode's weather
         ("wind_speed_m_s", "f8"),
         ("wind_from_rad", "f8"),
@@ -59,6 +57,8 @@ STATE = np.dtype(
         ("airborne_s", "f8"),
         ("ventilated_s", "f8"),
         ("slams", "f8"),
+        ("slamming", "f8", (6,)),  # in the last substep
+        ("buoy_added_m3", "f8", (BUOYS,)),  # the water that each buoy carried along in the last substep
         ("forefoot_is_dry", "?"),
         ("placed", "?"),  # moved by hand since the last substep, so that what the buoys remember is stale
         ("diverged", "?"),  # a substep gave a non-finite state; the boat stays where it last was until reset

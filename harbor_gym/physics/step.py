@@ -1,15 +1,13 @@
 """Advancing a batch of boats."""
 
-import math
-
 import numpy as np
 
 from harbor_gym.physics.algebra import NO_STIFFNESS, Wrench, larger, plus, slew
 from harbor_gym.physics.compiling import Record, inlined, kernel, scratch_like
 from harbor_gym.physics.contact import begin_step, collide
-from harbor_gym.physics.forces import driving_forces, free_support, held_support
-from harbor_gym.physics.frames import heading, rotation, to_body, to_world, water_velocity
-from harbor_gym.physics.integration import free_change, held_change, mobility, rotate, translate
+from harbor_gym.physics.forces import driving_forces, free_support, report_held_support
+from harbor_gym.physics.frames import Rotation, heading, level_rotation, rotation, to_body, to_world, water_velocity
+from harbor_gym.physics.integration import free_change, held_change, mobility, rotate, rotate_level, translate
 from harbor_gym.physics.oars import work_oars
 from harbor_gym.physics.propeller import work_engines
 from harbor_gym.physics.ride import helm_rise_m_s, log_ride
@@ -18,7 +16,7 @@ from harbor_gym.physics.waves import sea_of
 from harbor_gym.physics.weather import blow
 
 _MOST_SUBDIVISION = 64.0
-_DIVERGED_M_S = 1e3
+_DIVERGED_FROUDE = 1e3
 
 
 @kernel
@@ -50,28 +48,38 @@ def advance(
             rise_before = 0.0 if seas is None else helm_rise_m_s(model, boat)
             if seconds > 0.0:
                 _work_controls(model, boat, controls[index], dt)
-                translate(boat, 0.5 * dt)
-                rotate(boat, 0.5 * dt)
+                if seas is None:
+                    translate(boat, level_rotation(boat), 0.5 * dt)
+                    rotate_level(boat, 0.5 * dt)
+                else:
+                    translate(boat, rotation(boat), 0.5 * dt)
+                    rotate(boat, 0.5 * dt)
                 blow(boat)
             if seas is None:
-                support, planing = held_support(model, boat, report), 0.0
+                r, planing = level_rotation(boat), 0.0
+                report_held_support(model, boat, report)
             else:
+                r = rotation(boat)
                 support, planing = free_support(model, boat, sea_of(seas, index), wet, dt, report)
-            force, stiffness = driving_forces(model, boat, wet, planing, dt, report)
+            force, stiffness = driving_forces(model, boat, wet, r, planing, dt, report)
             if seconds == 0.0:
                 break
             level = mobility(model, boat, wet, stiffness, dt)
             if seas is None:
-                change = held_change(model, boat, wet, plus(support, force), level, dt)
+                change = held_change(model, boat, wet, force, level, dt)
             else:
                 change = free_change(model, boat, wet, plus(support, force), level, stiffness[4], dt)
             _set_velocity(model, boat, plus(water_velocity(boat), change))
             if boat.diverged:
                 break
-            _bounce(model, scene, boat, contact, wet, dt)
-            rotate(boat, 0.5 * dt)
-            translate(boat, 0.5 * dt)
-            if seas is not None:
+            if seas is None:
+                _bounce(model, scene, boat, contact, wet, r, (r[0], r[3]), dt)
+                rotate_level(boat, 0.5 * dt)
+                translate(boat, level_rotation(boat), 0.5 * dt)
+            else:
+                _bounce(model, scene, boat, contact, wet, r, heading(boat), dt)
+                rotate(boat, 0.5 * dt)
+                translate(boat, rotation(boat), 0.5 * dt)
                 log_ride(model, boat, wet, rise_before, dt)
             boat.placed = False
             remaining -= dt
@@ -108,16 +116,24 @@ def _work_controls(model: Record, boat: Record, controls: np.ndarray, dt: float)
 
 @inlined
 def _set_velocity(model: Record, boat: Record, nu: Wrench) -> None:
-    boat.diverged = not _fastest_m_s(model, nu) < _DIVERGED_M_S * math.sqrt(model.hull.length_m)
+    boat.diverged = not _fastest_m_s(model, nu) < _DIVERGED_FROUDE * model.hull.unit_froude_m_s
     for axis in range(6):
         boat.velocity[axis] = 0.0 if boat.diverged else nu[axis]
 
 
 @inlined
-def _bounce(model: Record, scene: Record, boat: Record, contact: Record, wet: Record, dt: float) -> None:
+def _bounce(
+    model: Record,
+    scene: Record,
+    boat: Record,
+    contact: Record,
+    wet: Record,
+    r: Rotation,
+    bow: tuple[float, float],
+    dt: float,
+) -> None:
     """Contact is worked out in the level plane, in axes that turn with the heading."""
-    nu, r = water_velocity(boat), rotation(boat)
-    cos, sin = heading(boat) if model.free else (r[0], r[3])
+    nu, (cos, sin) = water_velocity(boat), bow
     north, east, _ = to_world(r, (nu[0], nu[1], nu[2]))
     north, east = north + boat.current_m_s[0], east + boat.current_m_s[1]
     turning = to_world(r, (nu[3], nu[4], nu[5]))[2]

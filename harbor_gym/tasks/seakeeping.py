@@ -23,7 +23,7 @@ _LOOK_AHEAD_LENGTHS = np.array([0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0])
 def deadline_s(distance_m: Any, design_speed_m_s: float, wave_height_m: Any, waves_off_course_rad: Any) -> Any:
     """The time allowed. The angle is 0 for a head sea."""
     head_sea = 0.5 * (1 + np.cos(waves_off_course_rad))
-    return distance_m / design_speed_m_s * (9 + 0.0 * wave_height_m + (0.0 + 0.0 * wave_height_m) * head_sea)
+    return distance_m / design_speed_m_s * (1.04 + 0.1 * wave_height_m + (0.2 + 0.9 * wave_height_m) * head_sea**2)
 
 
 class Seakeeping(Task):
@@ -50,7 +50,7 @@ class Seakeeping(Task):
         sim = self.sim
         if sim.harbor is not None or sim.dof != 6:
             raise InputError("Seakeeping is set in open water with dof=6, so it takes no harbor and no other dof")
-        self.arrival_radius_m = ARRIVAL_RADIUS_M
+        self.goal_radius_m = ARRIVAL_RADIUS_M
         self.deadline_s, self._course_m, self._distance_m, self._shaking = np.ones((4, num_boats))
         self._speed_m_s = sim.boat.design_speed_m_s
         longest_s = deadline_s(DISTANCE_M[1], self._speed_m_s, sim.weather.highest_wave_m, 0.0)
