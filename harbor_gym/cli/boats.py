@@ -1,3 +1,100 @@
+"""`harbor-gym boat`: start a boat file, and see what the simulator makes of one."""
+
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
-app = typer.Typer()
+from harbor_gym.cli.harbors import _unused_path
+from harbor_gym.cli.options import JsonOption, command_line, print_table
+from harbor_gym.errors import InputError, MissingExtraError
+
+if TYPE_CHECKING:
+    from harbor_gym.naval.boat import Boat
+
+app = typer.Typer(help="Describe your own boat.", no_args_is_help=True)
+
+
+@app.command()
+def new(file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("my_boat.toml")) -> None:
+    """Write a commented boat file to start from."""
+    import tomli_w
+
+    from harbor_gym.specs.files import bundled
+
+    file = file if file.suffix else file.with_name(f"{file.name}.toml")
+    if file.exists():
+        raise InputError(f"{file} already exists, and was left as it is")
+    starter = bundled("configs", "boat_starter.toml").read_text(encoding="utf-8")
+    with file.open("x", encoding="utf-8") as out:
+        out.write(starter.replace('name = "my_boat"\n', tomli_w.dumps({"name": file.stem[:100]})))
+    print(f"Wrote {file}. Put in your boat's figures, then: {command_line('boat', 'show', file)}")
+
+
+@app.command()
+def show(
+    name_or_file: Annotated[str, typer.Argument(help="A bundled boat or a TOML file.")],
+    plot: Annotated[Path | None, typer.Option(help="Where to draw it; NAME.png here unless given.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List every value in use, marked given or estimated, and draw the boat."""
+    from harbor_gym.evaluation.plots import check_plottable
+    from harbor_gym.naval.loading import load_boat
+    from harbor_gym.rendering.lines_plan import draw_boat
+    from harbor_gym.storage import check_writable
+
+    boat = load_boat(name_or_file)
+    if plot:
+        check_plottable(plot)
+        check_writable(plot)
+    rows = [*_values(boat.spec, boat.given), *((key, value, "computed") for key, value in _results(boat).items())]
+    if as_json:
+        if plot:
+            draw_boat(boat, plot)
+        print(json.dumps({key: {"value": value, "source": source} for key, value, source in rows}))
+        return
+    print_table(["key", "value", "source"], [(key, _short(value), source) for key, value, source in rows])
+    path = plot or _unused_path(Path(name_or_file).stem)
+    try:
+        draw_boat(boat, path)
+    except MissingExtraError as error:
+        print(f"Not drawn: {error}")
+    else:
+        print(f"Drawn in {path}")
+
+
+def _values(used: Any, given: Any, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+    from harbor_gym.specs.files import Spec
+
+    for key, value in used:
+        if isinstance(value, Spec):
+            yield from _values(value, getattr(given, key), f"{prefix}{key}.")
+        elif isinstance(value, tuple) and all(isinstance(part, Spec) for part in value):
+            for index, (part, written) in enumerate(zip(value, getattr(given, key), strict=True)):
+                yield from _values(part, written, f"{prefix}{key}[{index}].")
+        elif value not in (None, ""):
+            yield prefix + key, value, "given" if key in given.model_fields_set else "estimated"
+
+
+def _results(boat: "Boat") -> dict[str, Any]:
+    afloat, cg_height_m = boat.afloat(), boat.spec.hull.cg_above_keel_m
+    return {
+        "controls": boat.control_names(boat.spec.separate_throttles),
+        "afloat.draft_m": afloat.draft_m,
+        "afloat.trim_deg": math.degrees(afloat.trim_rad),
+        "afloat.waterline_beam_m": afloat.waterline_beam_m,
+        "afloat.wetted_surface_m2": afloat.wetted_surface_m2,
+        "afloat.metacentric_height_m": afloat.transverse_metacentre_m - cg_height_m,
+        "afloat.longitudinal_metacentric_height_m": afloat.longitudinal_metacentre_m - cg_height_m,
+    }
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_short, value))}]" if len(value) <= 8 else f"{len(value)} entries"
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1e4 else f"{round(value, 6) + 0.0:.4g}"
+    return str(value).lower() if isinstance(value, bool) else str(value)

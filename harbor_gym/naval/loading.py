@@ -1,6 +1,7 @@
 """From a name or a path to a `Boat`."""
 
 import os
+import warnings
 from functools import lru_cache
 
 from harbor_gym.errors import InputError
@@ -9,6 +10,7 @@ from harbor_gym.naval.estimates import complete
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import find_file, read_toml, validate
 
+_FULLEST_USUAL = {"planing": 0.5, "displacement": 0.9}  # block coefficient on the overall dimensions
 _REACH_OVER_LENGTH = {"from_stern_m": (-0.25, 1.25), "to_starboard_m": (-0.5, 0.5), "above_keel_m": (-0.5, 0.5)}
 
 
@@ -19,9 +21,14 @@ def load_boat(name_or_path: str | os.PathLike[str] | Boat) -> Boat:
     path = find_file(name_or_path, "boats")
     spec = validate(BoatSpec, read_toml(path), path)
     try:
-        return build_boat(spec)
+        boat = build_boat(spec)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    hull = spec.hull
+    if not (hull.offsets or hull.block_coefficient) and hull.mass_kg > _FULLEST_USUAL[hull.kind] * hull.box_mass_kg:
+        doubt = f"hull.mass_kg = {hull.mass_kg:g} is very heavy for a {hull.kind} hull of this size. Is it in pounds?"
+        warnings.warn(f"{path}: {doubt}", stacklevel=2)
+    return boat
 
 
 @lru_cache(maxsize=32)

@@ -7,7 +7,8 @@ from harbor_gym.tasks.base import Task
 
 _HELM_PER_RAD, _HELM_PER_YAW_RATE = 1.5, 0.25
 _EASED_THROTTLE = 0.3
-_PACE_MARGIN = 1.08
+_PACE_MARGIN = 1.1
+_COMFORTABLE_RIDE = 0.9  # of the limit
 
 
 class Autopilot:
@@ -38,10 +39,11 @@ class Autopilot:
 
 
 class SeakeepingPilot(Autopilot):
-    """Goes only as fast as the deadline needs, and throttles back while a screw is drawing air."""
+    """Eases to the pace that the deadline needs as the ride nears its limit, and right back when a screw draws air."""
 
     def throttle(self, seen: dict[str, np.ndarray]) -> ArrayLike:
         wanted = _PACE_MARGIN * seen["speed_needed"]
-        throttle = np.clip(wanted + 0.1 + 1.5 * (wanted - seen["surge"]), _EASED_THROTTLE, 1.0)
+        on_time = wanted + 0.1 + 1.5 * (wanted - seen["surge"])
+        throttle = np.clip(on_time + np.maximum(_COMFORTABLE_RIDE - seen["ride_rms"], 0), _EASED_THROTTLE, 1.0)
         grips = [grip for name, grip in seen.items() if name.startswith("grip_")]
         return np.where(np.min(grips, axis=0) < 0.5, _EASED_THROTTLE, throttle) if grips else throttle

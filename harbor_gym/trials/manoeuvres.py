@@ -64,7 +64,7 @@ def turning(boat: Boat, speed_m_s: float, rudder_deg: float, dof: int | None = N
         "throttle": throttle,
     }
     chart = Chart("east (m)", "north (m)", {"track": (east, north)}, to_scale=True)
-    return Report(f"{boat.name}: turning at {speed_m_s:g} m/s with {rudder_deg:g}° of rudder", figures, chart)
+    return Report(f"{boat.name}: turning at {speed_m_s:.4g} m/s with {rudder_deg:g}° of rudder", figures, chart)
 
 
 def zigzag(boat: Boat, speed_m_s: float, rudder_deg: float, dof: int | None = None) -> Report:
@@ -87,7 +87,7 @@ def zigzag(boat: Boat, speed_m_s: float, rudder_deg: float, dof: int | None = No
     ordered = np.repeat(sides, np.diff([0, *reversals])) * abs(rudder_deg)
     chart = Chart("time (s)", "degrees", {"heading": (log.time_s, heading), "rudder order": (log.time_s, ordered)})
     figures = {"overshoots_deg": overshoots, "first_reversal_s": log.time_s[reversals[0] - 1], "throttle": throttle}
-    return Report(f"{boat.name}: {abs(rudder_deg):g}° zigzag at {speed_m_s:g} m/s", figures, chart)
+    return Report(f"{boat.name}: {abs(rudder_deg):g}° zigzag at {speed_m_s:.4g} m/s", figures, chart)
 
 
 def stop(boat: Boat, speed_m_s: float, dof: int | None = None) -> Report:
@@ -110,4 +110,6 @@ def stop(boat: Boat, speed_m_s: float, dof: int | None = None) -> Report:
             f"{name}_time_s": log.time_s[-1],
             f"{name}_heading_change_deg": heading[-1],
         }
-    return Report(f"{boat.name}: stopping from {speed_m_s:g} m/s", figures, Chart("distance (m)", "speed (m/s)", curves))
+    return Report(
+        f"{boat.name}: stopping from {speed_m_s:.4g} m/s", figures, Chart("distance (m)", "speed (m/s)", curves)
+    )

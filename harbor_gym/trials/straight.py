@@ -32,7 +32,7 @@ def resistance(boat: Boat, speed_m_s: float) -> Report:
     speeds = speed_m_s * np.linspace(0.1, 1, 10)
     pull, trim, rise = tow(boat, speeds)
     return Report(
-        f"{boat.name}: bare hull towed at {speed_m_s:g} m/s",
+        f"{boat.name}: bare hull towed at {speed_m_s:.4g} m/s",
         {"resistance_n": pull[-1], "trim_deg": trim[-1], "rise_m": rise[-1], "effective_power_w": pull[-1] * speed_m_s},
         Chart("speed (m/s)", "resistance (N)", {"resistance": (speeds, pull)}),
         {"speed_m_s": speeds, "resistance_n": pull, "trim_deg": trim, "rise_m": rise},

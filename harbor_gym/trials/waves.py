@@ -49,7 +49,9 @@ def waves(
     ratios = [ratio for ratio in wavelengths if ratio * boat.length_m <= longest_m]
     responses = np.array([response(boat, ratio * boat.length_m, from_deg, speed_m_s) for ratio in ratios]).T
     table = dict(zip(("heave_per_amplitude", "roll_per_slope", "pitch_per_slope"), responses, strict=True))
-    chart = Chart("wavelength / length", "response", {name.replace("_", " "): (ratios, row) for name, row in table.items()})
+    chart = Chart(
+        "wavelength / length", "response", {name.replace("_", " "): (ratios, row) for name, row in table.items()}
+    )
     figures = {f"peak_{name}": row.max() for name, row in table.items()}
-    title = f"{boat.name}: waves from {from_deg:g}° off the bow, at {speed_m_s:g} m/s"
+    title = f"{boat.name}: waves from {from_deg:g}° off the bow, at {speed_m_s:.4g} m/s"
     return Report(title, figures, chart, {"wavelength_over_length": ratios, **table})
