@@ -14,51 +14,76 @@ class Habits(NamedTuple):
     """Angles are in degrees, and from the true wind unless they are named otherwise."""
 
     close_hauled: float
-    layline: float  # wider than close-hauled by the leeway and by the ground that a tack loses
+    layline: float  # wider than close-hauled by the leeway
+    overstands_lengths: float  # to windward, for the ground lost in coming about
     douses_within: float  # a square sail is lowered through the wind, since aback it would stop the ship
+    carries_per_speed: float = 220.0  # how far the boat can luff on its way alone, per boat speed over wind speed
     reef_heel: float = 25.0
     helm_gain: float = 3.0
     anticipation_lengths: float = 0.4
     steerage_m_s: float = 0.8  # slower than this, it calls on the oars
 
 
-HABITS = {"square": Habits(62.0, 80.0, 40.0), "fore_and_aft": Habits(42.0, 52.0, 0.0)}
+HABITS = {"square": Habits(60.0, 73.0, 3.0, 45.0), "fore_and_aft": Habits(42.0, 50.0, 1.0, 0.0)}
 
 
 class SailingPilot:
-    """Steers for the mark if it can lay it, and otherwise holds its tack until it can. It keeps no memory."""
+    """Steers for the mark if it can lay it, and otherwise holds its tack until it can.
+
+    With too little way to come through the wind, and no oars to help, it wears round the other way.
+    """
 
     def __init__(self, task: Sailing, habits: Habits | None = None) -> None:
         if "steering" not in task.action_names:
             raise InputError("the sailing pilot needs a boat with a [[rudder]]")
-        self._boat, self._names, self._action_names = task.sim.boat, task.observation_names, task.action_names
+        self._task, self._boat = task, task.sim.boat
         self._habits = habits or HABITS[self._boat.spec.sail.rig]
+        self._has_oars = task.options.oars and self._boat.spec.oars is not None
+        self._wearing = np.zeros(task.sim.num_boats, np.bool_)
 
     def __call__(self, observations: NDArray[np.float32]) -> NDArray[np.float64]:
-        seen = dict(zip(self._names, np.moveaxis(np.asarray(observations, np.float64), -1, 0), strict=True))
-        habits, surge_m_s = self._habits, 3 * seen["surge"]
-        # To the right of the wind's eye, which is port tack.
+        task, habits = self._task, self._habits
+        seen = dict(zip(task.observation_names, np.atleast_2d(observations).astype(np.float64).T, strict=True))
+        surge_m_s = 3 * seen["surge"]
+        # Positive to the right of the wind's eye, which is port tack.
         heading = -np.degrees(np.arctan2(seen["wind_from_starboard"], seen["wind_from_ahead"]))
-        mark = np.degrees(np.arctan2(seen["mark_right_of_wind"], seen["mark_upwind"]))
+        leeway = np.clip(np.degrees(np.arctan2(seen["sway"], np.maximum(surge_m_s, 1.0))), -15, 15)
 
-        beating = (np.abs(np.abs(heading) - habits.close_hauled) < 20) & (np.abs(mark) < habits.layline)
-        leeway = np.degrees(np.arctan2(seen["sway"], np.maximum(surge_m_s, 1.0))) * np.sign(mark)
-        off_wind = np.maximum(np.abs(mark) - np.clip(leeway, 0, 15), habits.close_hauled)
-        wanted = np.where(beating & (heading * mark < 0), -habits.close_hauled, off_wind) * np.copysign(1, mark)
-        turn = (wanted - heading + 180) % 360 - 180
         swing_s = habits.anticipation_lengths * self._boat.length_m / np.maximum(np.abs(surge_m_s), 1.0)
-        helm = np.clip(habits.helm_gain * (np.radians(turn) - swing_s * 0.1 * seen["yaw_rate"]), -1, 1)
+        turn_rad = np.radians(self._turn(seen, heading, leeway)) - swing_s * 0.1 * seen["yaw_rate"]
+        trailing = -leeway / self._boat.spec.steering.max_angle_deg  # where the rudder lies along the flow
+        helm = np.clip(trailing + habits.helm_gain * turn_rad, -1, 1)
 
-        apparent = np.arctan2(seen["apparent_wind_from_starboard"], seen["apparent_wind_from_ahead"])
+        apparent_rad = np.arctan2(seen["apparent_wind_from_starboard"], seen["apparent_wind_from_ahead"])
         heel = np.degrees(0.3 * np.abs(seen["roll"]))
-        hoist = np.clip(seen["sail_hoist_now"] + (habits.reef_heel - heel) / 50, -0.5, 1.0)
-        doused = (np.abs(heading) < habits.douses_within) & (surge_m_s > 0.3)
-        rowing = (surge_m_s < habits.steerage_m_s) | doused
+        hoist = np.maximum(seen["sail_hoist_now"] + (habits.reef_heel - heel) / 50, -0.5)
+        doused = (np.abs(heading) < habits.douses_within) & (surge_m_s > 0.3) & ~self._wearing
+        rowing = self._has_oars & ((surge_m_s < habits.steerage_m_s) | doused)
         orders = {
             "steering": helm * np.copysign(1, surge_m_s),
             "sail_hoist": np.where(doused, -1.0, hoist),
-            "sail_angle": best_trim(self._boat, apparent, 0.9),
+            "sail_angle": best_trim(self._boat, apparent_rad, 0.9),
             "oars_port": rowing * (0.7 + helm),
             "oars_starboard": rowing * (0.7 - helm),
         }
-        return np.clip(np.stack([orders.get(name, 0 * helm) for name in self._action_names], axis=-1), -1.0, 1.0)
+        actions = np.stack([orders.get(name, 0 * helm) for name in task.action_names], axis=-1)
+        return np.clip(actions, -1.0, 1.0).reshape(*np.shape(observations)[:-1], -1)
+
+    def _turn(self, seen: dict[str, np.ndarray], heading: np.ndarray, leeway: np.ndarray) -> np.ndarray:
+        """Degrees to starboard."""
+        habits = self._habits
+        mark = np.degrees(np.arctan2(seen["mark_right_of_wind"], seen["mark_upwind"]))
+        on_other_tack = heading * mark < 0
+        self._wearing &= on_other_tack & (self._task.sim.time_s > 0)
+        close_hauled = np.abs(np.abs(heading) - habits.close_hauled) < 20
+        distance_m = 500 * seen["mark_distance"]
+        to_windward_m = distance_m * seen["mark_upwind"] + habits.overstands_lengths * self._boat.length_m
+        can_lay = np.degrees(np.arctan2(distance_m * np.abs(seen["mark_right_of_wind"]), to_windward_m)) > habits.layline
+        stands_on = on_other_tack & close_hauled & ~can_lay & ~self._wearing
+        if not self._has_oars:
+            carries = habits.carries_per_speed * 3 * seen["surge"] / (10 * seen["wind_speed"] + 1e-9)
+            self._wearing |= on_other_tack & ~stands_on & (np.abs(heading) > np.maximum(carries, 15))
+        off_wind = np.maximum(np.abs(mark) - leeway * np.sign(mark), habits.close_hauled)
+        wanted = np.where(stands_on, -habits.close_hauled, off_wind) * np.copysign(1, mark)
+        shortest = (wanted - heading + 180) % 360 - 180
+        return np.where(self._wearing, wanted - heading + np.copysign(360, heading), shortest)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from harbor_gym import rewards
 from harbor_gym.errors import InputError
@@ -17,10 +17,10 @@ from harbor_gym.specs.files import Spec
 from harbor_gym.specs.weather import GRAVITY_M_S2
 from harbor_gym.tasks.base import Task
 
-MARK_DISTANCE_M = (300.0, 500.0)
 LEAST_MARK_RADIUS_M = 15.0
 START_FROUDE = 0.08
 CLOSE_HAULED_COS = math.cos(math.radians(70.0))
+_Distance = Annotated[float, Field(gt=0, le=10_000)]
 _PROGRESS_M = 100.0
 _OARS = ("oars_port", "oars_starboard")
 _OBSERVATIONS = {
@@ -48,8 +48,10 @@ _OBSERVATIONS = {
 
 def deadline_s(distance_m: ArrayLike, off_wind_rad: ArrayLike, wind_speed_m_s: ArrayLike) -> Floats:
     """The time allowed for a mark at this distance, and at this angle from where the mean wind comes from."""
-    air_run_m = np.multiply(distance_m, 3.5 + 9.0 * np.maximum(np.cos(off_wind_rad), 0.0))
-    return 150.0 + air_run_m / np.clip(wind_speed_m_s, 2.0, 12.0)
+    upwind = np.cos(off_wind_rad)
+    # Both are the distance that the wind travels meanwhile. The second wins back the ground lost in coming about.
+    passage_m, tacking_m = np.multiply(distance_m, 3.0 + 8.0 * np.maximum(upwind, 0.0)), 1250.0 * (1.0 + upwind)
+    return 120.0 + (passage_m + tacking_m) / np.clip(wind_speed_m_s, 2.0, 12.0)
 
 
 class Sailing(Task):
@@ -57,7 +59,13 @@ class Sailing(Task):
 
     class Options(Spec):
         oars: bool = True
+        mark_distance_m: tuple[_Distance, _Distance] = (300.0, 500.0)
         time_stride: int = Field(1, ge=1, le=5)
+
+        @field_validator("mark_distance_m", mode="before")
+        @classmethod
+        def _as_span(cls, value: Any) -> Any:
+            return value if isinstance(value, list | tuple) else (value, value)
 
     defaults: ClassVar[Mapping[str, Any]] = {
         "boat": "longship",
@@ -82,8 +90,13 @@ class Sailing(Task):
         super().__init__(num_boats, **options)
         names = self.action_names
         self.control_step_s = 0.5 * self.options.time_stride
-        self.time_limit_s = float(deadline_s(MARK_DISTANCE_M[1], 0.0, 0.0)) + 2 * self.control_step_s  # never reached
-        self.mark_radius_m = max(self.sim.boat.length_m, LEAST_MARK_RADIUS_M)
+        self.goal_radius_m = max(self.sim.boat.length_m, LEAST_MARK_RADIUS_M)
+        nearest_m, farthest_m = self.options.mark_distance_m
+        if not self.goal_radius_m < nearest_m <= farthest_m:
+            raise InputError(
+                f"mark_distance_m must be a number or [low, high], beyond the mark's radius of {self.goal_radius_m:g} m"
+            )
+        self.time_limit_s = float(deadline_s(farthest_m, 0.0, 0.0)) + 2 * self.control_step_s  # LATE comes first
         self.deadline_s = np.zeros(num_boats)
 
         unused = ("throttle", "bow_thruster", *(() if self.options.oars else _OARS))
@@ -105,7 +118,7 @@ class Sailing(Task):
 
     def start(self, mask: NDArray[np.bool_]) -> None:
         sim = self.sim
-        distance_m = sim.uniform(*MARK_DISTANCE_M, mask)
+        distance_m = sim.uniform(*self.options.mark_distance_m, mask)
         # Both are drawn from the wind, so that turning the wind turns the whole episode with it.
         off_wind, heading_off_wind = sim.uniform(-np.pi, np.pi, mask), sim.uniform(-np.pi, np.pi, mask)
         wind_from = sim.states["wind_from_rad"]
@@ -135,7 +148,7 @@ class Sailing(Task):
         columns = (
             *(mark_m / distance_m),
             distance_m / 500,
-            *np.tanh(mark_m / (4 * self.mark_radius_m)),
+            *np.tanh(mark_m / (4 * self.goal_radius_m)),
             *(_seen_from(upwind, to_mark) / distance_m),
             *_seen_from(heading, upwind),
             states["wind_speed_m_s"] / 10,
@@ -157,7 +170,7 @@ class Sailing(Task):
         heel = 2 * np.arcsin(np.minimum(np.hypot(attitude[:, 1], attitude[:, 2]), 1.0))
         np.maximum(self._most_heel_rad, heel, out=self._most_heel_rad)
         outcomes = np.full(self.sim.num_boats, Outcome.RUNNING)
-        outcomes[np.hypot(*self._to_mark_m()) <= self.mark_radius_m] = Outcome.SUCCESS
+        outcomes[np.hypot(*self._to_mark_m()) <= self.goal_radius_m] = Outcome.SUCCESS
         outcomes[self.sim.states["time_s"] > self.deadline_s] = Outcome.LATE
         outcomes[heel > np.pi / 2] = Outcome.CAPSIZED
         return outcomes
