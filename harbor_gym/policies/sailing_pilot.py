@@ -78,7 +78,9 @@ class SailingPilot:
         close_hauled = np.abs(np.abs(heading) - habits.close_hauled) < 20
         distance_m = 500 * seen["mark_distance"]
         to_windward_m = distance_m * seen["mark_upwind"] + habits.overstands_lengths * self._boat.length_m
-        can_lay = np.degrees(np.arctan2(distance_m * np.abs(seen["mark_right_of_wind"]), to_windward_m)) > habits.layline
+        can_lay = (
+            np.degrees(np.arctan2(distance_m * np.abs(seen["mark_right_of_wind"]), to_windward_m)) > habits.layline
+        )
         stands_on = on_other_tack & close_hauled & ~can_lay & ~self._wearing
         if not self._has_oars:
             carries = habits.carries_per_speed * 3 * seen["surge"] / (10 * seen["wind_speed"] + 1e-9)

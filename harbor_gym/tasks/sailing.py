@@ -60,6 +60,7 @@ class Sailing(Task):
     class Options(Spec):
         oars: bool = True
         mark_distance_m: tuple[_Distance, _Distance] = (300.0, 500.0)
+        time_limit_s: Annotated[float, Field(gt=0)] | None = None
         time_stride: int = Field(1, ge=1, le=5)
 
         @field_validator("mark_distance_m", mode="before")
@@ -96,7 +97,8 @@ class Sailing(Task):
             raise InputError(
                 f"mark_distance_m must be a number or [low, high], beyond the mark's radius of {self.goal_radius_m:g} m"
             )
-        self.time_limit_s = float(deadline_s(farthest_m, 0.0, 0.0)) + 2 * self.control_step_s  # LATE comes first
+        after_any_deadline_s = float(deadline_s(farthest_m, 0.0, 0.0)) + 2 * self.control_step_s
+        self.time_limit_s = self.options.time_limit_s or after_any_deadline_s
         self.deadline_s = np.zeros(num_boats)
 
         unused = ("throttle", "bow_thruster", *(() if self.options.oars else _OARS))

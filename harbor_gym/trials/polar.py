@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.trim import best_trim
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs.weather import GRAVITY_M_S2
+from harbor_gym.trials.report import Chart, Report
 
-ANGLES_DEG = (0, 20, 30, 35, 40, 45, 52, 56, 60, 65, 70, 75, 90, 110, 120, 135, 150, 165, 180)
+ANGLES_DEG = (0, 20, 30, 35, 40, 45, 52, 56, 60, 65, 70, 75, 82, 90, 100, 110, 120, 135, 150, 165, 180)
 WIND_LIMITS_M_S = (0.5, 25.0)
 _ATTACK_SHARES = (0.55, 0.7, 0.85, 1.0, 1.3)
 _HOISTS = (1.0, 0.75, 0.5, 0.3)
@@ -24,66 +25,68 @@ _HELD_WITHIN_RAD = math.radians(1.5)
 _MOST_LEEWAY_RAD = math.radians(30.0)
 
 
-@dataclass(frozen=True)
-class Point:
-    """A steady state. The wind's angle is from the bow, so the course through the water is wider by the leeway."""
+class PolarChart(Chart):
+    """Curves and points are angles in degrees and speeds, drawn with the wind from the top."""
 
-    true_wind_angle_deg: float
-    speed_m_s: float
-    vmg_upwind_m_s: float
-    leeway_deg: float
-    heel_deg: float
-    helm_deg: float
-    sail_angle_deg: float
-    hoist: float
-
-
-@dataclass(frozen=True)
-class Polar:
-    wind_speed_m_s: float
-    points: tuple[Point, ...]
-    """The fastest trim at each angle at which the boat can hold its heading and make headway."""
-    best_to_windward: Point | None
+    def draw(self, axes: Any) -> None:
+        dial = axes.figure.add_subplot(axes.get_subplotspec(), projection="polar")
+        for style, series in (("-", self.curves), ("o", self.points)):
+            dial.set_prop_cycle(None)
+            for label, (angles_deg, speeds) in series.items():
+                dial.plot(np.radians(angles_deg), speeds, style, markersize=4, label=label)
+        dial.set(theta_zero_location="N", theta_direction=-1, thetamin=0, thetamax=180, rmin=0)
+        dial.set_title(axes.get_title(), parse_math=False, fontsize="medium")
+        axes.remove()
+        dial.set_xlabel(f"{self.x_label}; {self.y_label}", fontsize="small")
+        dial.grid(alpha=0.3)
+        if len(self.curves) + len(self.points) > 1:
+            dial.legend(fontsize="small", loc="upper right", bbox_to_anchor=(0.17, 1))
 
 
-def measure_polar(boat: Boat, wind_speed_m_s: float, angles_deg: Sequence[float] = ANGLES_DEG) -> Polar:
-    """Sail every angle with every trim and reef, steered by the boat's own helm, until the speed is steady."""
+def polar(boat: Boat, wind_speed_m_s: float, angles_deg: Sequence[float] = ANGLES_DEG) -> Report:
+    """Sail every angle with every trim and reef, steered by the boat's own helm, until the speed is steady.
+
+    Angles are of the true wind from the bow, so the course through the water is wider by the leeway. The table has
+    the trim with most headway at each angle at which the boat can hold its heading.
+    """
     if boat.spec.sail is None or not boat.spec.rudder:
-        raise InputError(f"a polar needs a boat with a [sail] and a [[rudder]], which {boat.name!r} is not")
+        raise InputError(f"a polar needs a boat with a [sail] and a [[rudder]]; {boat.name!r} does not have both")
     least, most = WIND_LIMITS_M_S
     if not least <= wind_speed_m_s <= most:
-        raise InputError(f"the wind must be from {least:g} to the limit of {most:g} m/s, not {wind_speed_m_s:g}")
+        raise InputError(f"--wind must be from {least:g} to the limit of {most:g} m/s, not {wind_speed_m_s:g}")
     angle_deg, attack_share, hoist = np.array(list(product(angles_deg, _ATTACK_SHARES, _HOISTS))).T
-    sim = Simulation(
-        boat,
-        len(hoist),
-        seed=0,
-        physics_step_s=_STEP_OVER_DEFAULT * Simulation(boat).physics_step_s,
-        wind_speed_m_s=wind_speed_m_s,
-    )
+    step_s = _STEP_OVER_DEFAULT * Simulation(boat).physics_step_s
+    sim = Simulation(boat, len(hoist), seed=0, physics_step_s=step_s, wind_speed_m_s=wind_speed_m_s)
     heading = np.radians(angle_deg)  # the wind is from the north, so on the port side
     ahead, abeam, roll, off_course, helm, trim = _sail_until_steady(sim, heading, attack_share, hoist)
 
-    leeway = np.arctan2(abeam, ahead).mean(axis=0)
-    speed = np.hypot(ahead, abeam).mean(axis=0)
+    speed, leeway = np.hypot(ahead, abeam).mean(axis=0), np.arctan2(abeam.mean(axis=0), ahead.mean(axis=0))
     steady = (np.abs(off_course).max(axis=0) < _HELD_WITHIN_RAD) & (np.ptp(ahead, axis=0) < 0.02 * speed)
     sailing = steady & (np.abs(leeway) < _MOST_LEEWAY_RAD) & (np.cos(roll).min(axis=0) > 0) & ~sim.diverged
-    vmg = speed * np.cos(heading + leeway)
-    spec = boat.spec
-    angles = np.degrees([leeway, roll.mean(axis=0)])
-    settings = helm.mean(axis=0) * spec.steering.max_angle_deg, trim.mean(axis=0) * spec.sail.max_angle_deg, hoist
-    points = [Point(*row) for row in np.stack([angle_deg, speed, vmg, *angles, *settings], axis=1)[sailing].tolist()]
-
-    def headway_m_s(point: Point) -> float:
-        return point.speed_m_s * math.cos(math.radians(point.leeway_deg))
-
-    by_angle = ([point for point in points if point.true_wind_angle_deg == angle] for angle in angles_deg)
-    to_windward = [point for point in points if point.vmg_upwind_m_s > 0]
-    return Polar(
-        wind_speed_m_s,
-        tuple(max(trims, key=headway_m_s) for trims in by_angle if trims),
-        max(to_windward, key=lambda point: point.vmg_upwind_m_s, default=None),
-    )
+    if not sailing.any():
+        raise InputError(
+            f"{boat.name!r} cannot hold any of these headings under sail in {wind_speed_m_s:g} m/s of wind"
+        )
+    columns = {
+        "true_wind_angle_deg": angle_deg,
+        "speed_m_s": speed,
+        "vmg_upwind_m_s": speed * np.cos(heading + leeway),
+        "leeway_deg": np.degrees(leeway),
+        "heel_deg": np.degrees(roll.mean(axis=0)),
+        "helm_deg": helm.mean(axis=0) * boat.spec.steering.max_angle_deg,
+        "sail_angle_deg": trim.mean(axis=0) * boat.spec.sail.max_angle_deg,
+        "hoist": hoist,
+    }
+    headway = np.where(sailing, ahead.mean(axis=0), -np.inf).reshape(len(angles_deg), -1)
+    fastest = headway.argmax(axis=1) + headway.shape[1] * np.arange(len(angles_deg))
+    table = {name: column[fastest[sailing[fastest]]].round(3) for name, column in columns.items()}
+    beat = np.where(sailing, columns["vmg_upwind_m_s"], -np.inf).argmax()
+    figures: dict[str, Any] = {"wind_speed_m_s": wind_speed_m_s, "top_speed_m_s": table["speed_m_s"].max()}
+    for name in ("true_wind_angle_deg", "speed_m_s", "vmg_upwind_m_s", "leeway_deg"):
+        figures[f"beat_{name}"] = columns[name][beat] if columns["vmg_upwind_m_s"][beat] > 0 else None
+    curve = {"speed": (table["true_wind_angle_deg"], table["speed_m_s"])}
+    chart = PolarChart("angle: true wind from the bow", "radius: speed, m/s", curve)
+    return Report(f"{boat.name}: under sail in {wind_speed_m_s:g} m/s of wind", figures, chart, table)
 
 
 def _sail_until_steady(sim: Simulation, heading: np.ndarray, attack_share: np.ndarray, hoist: np.ndarray) -> np.ndarray:
