@@ -170,7 +170,13 @@ def _span_grid(grid: Record, shapes: Points) -> None:
     margin = grid["sight_m"] + shapes[:, 4:5]
     low = (np.minimum(shapes[:, :2], shapes[:, 2:4]) - margin).min(0)
     size = (np.maximum(shapes[:, :2], shapes[:, 2:4]) + margin).max(0) - low
-    cell_m = max(2 * _CELL_LENGTHS * float(grid["box_m"][1]), math.sqrt(size.prod() / _MAX_CELLS))
+    # Cells grow if need be, so that neither the grid nor the lists of very long or wide shapes outgrow memory.
+    covered_m2 = 4 * (shapes[:, 4] ** 2).sum()
+    cell_m = max(
+        2 * _CELL_LENGTHS * float(grid["box_m"][1]),
+        math.sqrt(max(size.prod(), covered_m2) / _MAX_CELLS),
+        np.abs(shapes[:, 2:4] - shapes[:, :2]).sum() / (2 * _MAX_CELLS),
+    )
     grid["north_m"], grid["east_m"] = low
     grid["rows"], grid["columns"] = np.ceil(size / cell_m)
     grid["cells_per_m"] = 1 / cell_m

@@ -12,6 +12,8 @@ SAMPLES = 64
 HORIZON_STEPS = 24
 STEPS_PER_KNOT = 4
 SPREADS = (0.05, 0.8)  # of the samples about the plan, from the most careful to the boldest
+RUNNING_COST = 0.25
+FINAL_COST = 18.0
 CRASH_COST = 30.0
 CONTACT_COST = 4.0
 FINAL_SPEED_COST = 5.0
@@ -32,7 +34,7 @@ class Mpc:
             self._group * SAMPLES,
             boat=sim.boat,
             harbor=task.harbor,
-            berth=task.options.berth,
+            berth=task.berth,
             throttle_limit=task.options.throttle_limit,
             separate_throttles=any(name.startswith("throttle_") for name in task.action_names),
         )
@@ -80,9 +82,11 @@ class Mpc:
             failed = (outcomes != Outcome.RUNNING) & (outcomes != Outcome.SUCCESS)
             work_left = np.where(running, model.episodes["cost_to_go"], work_left)
             urgency = 2 - step / HORIZON_STEPS  # a distant crash can still be steered out of
-            costs += work_left + running * urgency * (CRASH_COST * failed + CONTACT_COST * terms[contact_row])
+            costs += RUNNING_COST * work_left + running * urgency * (
+                CRASH_COST * failed + CONTACT_COST * terms[contact_row]
+            )
             running &= outcomes == Outcome.RUNNING
-        return costs + running * FINAL_SPEED_COST * (model.sim.velocity[:, :2] ** 2).sum(1)
+        return costs + FINAL_COST * work_left + running * FINAL_SPEED_COST * (model.sim.velocity[:, :2] ** 2).sum(1)
 
 
 def _smooth_noise(controls: int) -> NDArray[np.float64]:

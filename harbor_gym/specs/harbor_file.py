@@ -1,5 +1,6 @@
 """The keys of a harbour file, and what each may hold."""
 
+import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -23,13 +24,19 @@ def _ascending(span: tuple[float, float]) -> tuple[float, float]:
     return span
 
 
+def _printable(name: str) -> str:
+    if any(unicodedata.category(letter) == "Cc" for letter in name):
+        raise ValueError(f"{name!r} has a control character")
+    return name
+
+
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Point = tuple[Coordinate, Coordinate]
 Size = Annotated[float, Field(ge=0.01, le=2 * MAX_COORDINATE_M)]
 Span = Annotated[tuple[Coordinate, Coordinate], AfterValidator(_ascending)]
 Bearing = Annotated[float, Field(ge=-360, le=360)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Name = Annotated[str, Field(min_length=1, max_length=80)]
+Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_printable)]
 
 
 class Pier(Spec):

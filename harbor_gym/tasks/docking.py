@@ -12,7 +12,7 @@ from harbor_gym.simulation import Simulation
 from harbor_gym.specs.files import Spec, validate
 from harbor_gym.specs.harbor import Harbor
 from harbor_gym.specs.harbor_file import Berth
-from harbor_gym.specs.weather import WEATHER_KEYS, Weather
+from harbor_gym.specs.weather import MATCHING, WEATHER_KEYS, Weather
 from harbor_gym.tasks import docking_kernels as kernels
 from harbor_gym.tasks.approaches import manners_for, plan_approaches
 from harbor_gym.tasks.base import Task
@@ -61,9 +61,11 @@ class Docking(Task):
             raise InputError("harbor: docking needs a harbour, by name or as a file")
         self.harbor: Harbor = harbor
         has_slips = any("bow_in" in manners_for(berth) for berth in harbor.berths)
-        berth = self.options.berth if self.options.berth is not None else "bow_in" if has_slips else "alongside"
-        self.options = self.options.model_copy(update={"berth": berth})
-        self.manner, self._approaches = plan_approaches(harbor, boat, berth)
+        usual = "bow_in" if has_slips else "alongside"
+        self.berth: str = usual if self.options.berth is None else self.options.berth
+        self.manner, self._approaches = plan_approaches(harbor, boat, self.berth)
+        # Agents are matched to a task by its options, and it is the manner that matters to them, not a berth's name.
+        self.options = self.options.model_copy(update={"berth": self.manner})
 
         self.control_step_s = 0.25 if boat.length_m < _QUICK_BOAT_M else 0.5
         self.time_limit_s = max(SHORTEST_LIMIT_S, float(round(LIMIT_S_PER_M * boat.length_m)))
@@ -146,6 +148,8 @@ class Crosswind(Docking):
     def __init__(self, num_boats: int, **options: Any) -> None:
         super().__init__(num_boats, **options)
         self._unset_direction = None if "wind_from_deg" in options else self.sim.weather.wind_from_deg
+        if self._unset_direction and self.sim.weather.has_waves and self.sim.weather.wave_from_deg == MATCHING:
+            raise InputError(f"wave_from_deg: {MATCHING!r} needs wind_from_deg here, or else give a bearing")
 
     def start(self, mask: NDArray[np.bool_]) -> None:
         self.course["crosswind"] = self.sim.weather.wind_from_deg == self._unset_direction

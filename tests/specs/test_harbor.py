@@ -8,7 +8,7 @@ from harbor_gym.specs import geometry
 from harbor_gym.specs.harbor import load_harbor
 from harbor_gym.specs.harbor_file import MAX_OBSTACLES
 
-STORED = Path(__file__).parents[1] / "fixtures" / "harbor_format_1.toml"
+STORED = Path(__file__).parents[1] / "data" / "format_1" / "harbor.toml"
 HEAD = 'format = 1\nname = "test"\n'
 PILING = "[[piling]]\ncentre_m = [0, 0]\n"
 BERTH = '[[berth]]\nname = "a"\ncentre_m = [0, 0]\nheading_deg = 0\nlength_m = 9\nwidth_m = 4\n'
@@ -55,6 +55,7 @@ def test_corners_may_run_either_way_and_repeat_the_first(tmp_path):
         (HEAD + "[[pier]]\ncorners_m = [[0, 0], [4, 4], [0, 4], [4, 0]]", r"pier\[0\].corners_m.*crosses itself"),
         (HEAD + "[[quay]]\ncorners_m = [[0, 0], [1, 1], [2, 2]]", r"quay\[0\].corners_m.*one line"),
         (HEAD + "[[pier]]\ncorners_m = [[0, 0], [1, 1]]", "at least 3"),
+        (HEAD + BERTH.replace('"a"', r'"\u001b[2J"'), r"berth\[0\].name.*control character"),
         (HEAD + BERTH + BERTH, "'a' is used 2 times"),
         (HEAD + BERTH.replace('"a"', '"bow_in"'), "way of berthing"),
         (HEAD + BERTH + START + 'berths = ["b"]', r"start\[0\].berths: no berth is named 'b'"),

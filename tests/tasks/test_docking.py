@@ -14,7 +14,7 @@ from harbor_gym.specs import geometry
 from harbor_gym.tasks.docking import Crosswind, Docking
 
 CALM = {"wind_speed_m_s": 0, "current_speed_m_s": 0}
-STORED_HARBOR = Path(__file__).parents[1] / "fixtures" / "harbor_format_1.toml"
+STORED_HARBOR = Path(__file__).parents[1] / "data" / "format_1" / "harbor.toml"
 LAYOUTS = {
     "bow_in": {},
     "stern_in": {"berth": "stern_in"},
@@ -163,6 +163,11 @@ def test_a_given_wind_direction_overrules_the_crosswind():
     batch.task.sim.set_weather(wind_from_deg=20)
     batch.reset()
     assert batch.task.sim.conditions()["wind_from_deg"] == pytest.approx(20)
+
+
+def test_waves_cannot_follow_a_wind_that_the_task_has_yet_to_turn():
+    with pytest.raises(InputError, match="needs wind_from_deg"):
+        Crosswind(1, wave_height_m=0.2, wave_from_deg="matching")
 
 
 def test_the_throttle_is_scaled_down_to_harbour_power():
