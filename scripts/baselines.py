@@ -40,8 +40,8 @@ PAGE = """# Baselines
 `python scripts/baselines.py` writes this page. Every policy runs the task's default options on the evaluation seeds
 from 0 up, as `harbor-gym evaluate TASK --policy POLICY` does. Intervals are Wilson's. Steps and CPU minutes are
 those of training, validation included, on one core ({processor}); for the other policies the minutes, in brackets,
-are those of the evaluation. Each learner uses its task's file in `configs/train/`, and its policy is the best of the
-run in validation. The shipped agent is one of the PPO seeds, and its settings were tuned on that seed.
+are those of the evaluation. PPO uses the `config.toml` of the task's shipped agent and SAC
+`configs/train/docking-sac.toml`, and a run's policy is its best in validation. The shipped agent is one of the PPO seeds, and its settings were tuned on that seed.
 
 {tables}
 
@@ -90,7 +90,8 @@ def trained(task: str, algo: str, seed: int) -> tuple[Path, Mapping[str, Any]]:
     """The folder and record of that run: the shipped agent's if it has this seed, and trained now if need be."""
     if algo == "ppo" and (card := read_card(task))["seed"] == seed:
         return bundled("agents", task), card
-    config = resolve_config(task, {"algo": algo, "seed": seed, "score_episodes": CARD_EPISODES})
+    shipped_config = RunFolder(bundled("agents", task)).config_file if algo == "ppo" else None
+    config = resolve_config(task, {"algo": algo, "seed": seed, "score_episodes": CARD_EPISODES}, shipped_config)
     job = Job(config, RunFolder(WORK / f"{task}-{algo}-seed{seed}"))
     if job.needs_training():
         print(f"training {job.folder.path.name}", flush=True)
