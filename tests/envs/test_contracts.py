@@ -158,7 +158,7 @@ def test_a_bad_action_is_named_and_changes_nothing(env_id, bad):
 
 @every_task
 def test_the_spec_survives_json(env_id):
-    env = gymnasium.make(env_id, wind_speed_m_s=[1, 2], reward_weights={"time": -1})
+    env = gymnasium.make(env_id, wind_speed_m_s=[1, 2], action_delay_s=[0, 1])
     rebuilt = gymnasium.make(gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json()))
     assert_same(rebuilt.reset(seed=2**64 - 1), env.reset(seed=2**64 - 1))
 
