@@ -1,7 +1,8 @@
 """The polar: steady speed under sail alone against the true wind's angle, in flat water."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -25,8 +26,13 @@ _HELD_WITHIN_RAD = math.radians(1.5)
 _MOST_LEEWAY_RAD = math.radians(30.0)
 
 
+@dataclass(frozen=True)
 class PolarChart(Chart):
     """Curves and points are angles in degrees and speeds, drawn with the wind from the top."""
+
+    x_label: str = "angle: true wind from the bow"
+    y_label: str = "radius: speed, m/s"
+    curves: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
 
     def draw(self, axes: Any) -> None:
         dial = axes.figure.add_subplot(axes.get_subplotspec(), projection="polar")
@@ -85,7 +91,7 @@ def polar(boat: Boat, wind_speed_m_s: float, angles_deg: Sequence[float] = ANGLE
     for name in ("true_wind_angle_deg", "speed_m_s", "vmg_upwind_m_s", "leeway_deg"):
         figures[f"beat_{name}"] = columns[name][beat] if columns["vmg_upwind_m_s"][beat] > 0 else None
     curve = {"speed": (table["true_wind_angle_deg"], table["speed_m_s"])}
-    chart = PolarChart("angle: true wind from the bow", "radius: speed, m/s", curve)
+    chart = PolarChart(curves=curve)
     return Report(f"{boat.name}: under sail in {wind_speed_m_s:g} m/s of wind", figures, chart, table)
 
 
