@@ -46,7 +46,7 @@ class PolarChart(Chart):
         dial.set_xlabel(f"{self.x_label}; {self.y_label}", fontsize="small")
         dial.grid(alpha=0.3)
         if len(self.curves) + len(self.points) > 1:
-            dial.legend(fontsize="small", loc="upper right", bbox_to_anchor=(0.17, 1))
+            dial.legend(fontsize="small", loc="upper right", bbox_to_anchor=(0.12, 1))
 
 
 def polar(boat: Boat, wind_speed_m_s: float, angles_deg: Sequence[float] = ANGLES_DEG) -> Report:

@@ -137,8 +137,8 @@ First 31.7 is the bundled `sloop`. The Hallberg-Rassy is a file of brochure figu
 draft and the engine are assumed, and the waterline, stability, keel area and rig are the usual estimates.
 
 No constant is fitted to either polar. The sail's coefficients follow the ORC's own tables for a mainsail and jib, and
-wave-making and heel drag follow the Delft series, so the two predictions share some sources. Both polars were in view
-when those rules were chosen, so neither yacht is a blind test.
+wave-making and heel drag follow the Delft series' regressions, so the two predictions share some sources. Both polars
+were in view when those rules were chosen, so neither yacht is a blind test.
 
 {table(yachts())}
 
@@ -157,7 +157,7 @@ square-sail coefficients were found: the hull's lines, the keel, the steering oa
 sharply the yard braces are assumed, and the last was chosen with these trials in view.
 
 Each rower is assumed to sustain {oars.power_per_rower_w:g} W at the handle, of which
-{oars.efficiency * oars.power_per_rower_w:g} W moves the ship. The measured speed in calm is a mean over passages.
+{oars.efficiency * oars.power_per_rower_w:g} W moves the ship. The effort behind the measured speeds is not stated.
 
 {table(longship())}
 

@@ -29,7 +29,9 @@ def in_wind(boat, from_rad, angle=0.0, hoist=1.0, dof=3, wind_m_s=8.0):
 
 def lift_and_drag(force, from_rad):
     downstream_x, downstream_y = -np.cos(from_rad), -np.sin(from_rad)
-    return force[:, 0] * downstream_y - force[:, 1] * downstream_x, force[:, 0] * downstream_x + force[:, 1] * downstream_y
+    return force[:, 0] * downstream_y - force[:, 1] * downstream_x, force[:, 0] * downstream_x + force[
+        :, 1
+    ] * downstream_y
 
 
 def assert_continuous(values):

@@ -9,7 +9,11 @@ from tests.commands import refusal, run
 
 ORC_ANGLES_DEG = (52, 60, 75, 90)
 # Speeds in m/s at those angles, from the certificates that the Offshore Racing Congress issued to each boat.
-FIRST_31_7 = {4.116: (2.958, 3.076, 3.154, 3.148), 6.173: (3.436, 3.519, 3.596, 3.653), 8.231: (3.565, 3.668, 3.812, 3.874)}
+FIRST_31_7 = {
+    4.116: (2.958, 3.076, 3.154, 3.148),
+    6.173: (3.436, 3.519, 3.596, 3.653),
+    8.231: (3.565, 3.668, 3.812, 3.874),
+}
 HALLBERG_RASSY_342 = {4.116: (2.778, 2.922, 3.046, 3.03), 8.231: (3.452, 3.539, 3.642, 3.709)}
 ANOTHER_YACHT = """
 format = 1
