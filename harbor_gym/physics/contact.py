@@ -10,7 +10,7 @@ import numpy as np
 
 from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.obstacles import Scene, is_present, mooring_codes
-from harbor_gym.physics.proximity import MAX_TOUCHES, TOUCH, clearance, find_touches
+from harbor_gym.physics.proximity import MAX_NEARBY, MAX_TOUCHES, TOUCH, find_touches
 from harbor_gym.specs.geometry import Points
 from harbor_gym.specs.harbor import Harbor
 
@@ -33,12 +33,14 @@ CONTACT = np.dtype(
         ("east_m", "f8"),
         ("force", "f8", (3,)),  # X, Y and N of the last substep, in the heading's axes
         ("clear_pose", "f8", (4,)),  # north, east, cos and sin at the last search
-        ("clearance_m", "f8"),  # nothing was nearer to the hull than this there
+        ("clearance_m", "f8"),  # only the shapes in `nearby` were nearer to the hull than this
         ("key", "u4"),  # decides which moored boats are there
         ("vacant", "u4"),  # the salt of the moored boat that makes way for this one
         ("touching", "?"),  # at any time in this step
         ("touched_boat", "?"),
+        ("nearby_count", "i4"),
         ("touch_count", "i4"),
+        ("nearby", "u4", (MAX_NEARBY,)),
         ("touches", TOUCH, (MAX_TOUCHES,)),
     ],
     align=True,
@@ -56,7 +58,7 @@ def moored_outlines(harbor: Harbor, contact: Record) -> list[Points]:
 def reset_contact(scene: Scene, contact: Record, key: np.uint64) -> None:
     begin_step(contact)
     contact.key = np.uint32(key >> np.uint64(32))
-    contact.vacant, contact.touch_count = NO_BERTH, 0
+    contact.vacant = NO_BERTH
     contact.north_m = contact.east_m = contact.clearance_m = 0.0
     contact.force[0] = contact.force[1] = contact.force[2] = 0.0
 
@@ -86,19 +88,15 @@ def collide(
     contact.force[0] = contact.force[1] = contact.force[2] = 0.0
     if layout.rows == 0:
         return 0.0, 0.0, 0.0
-    travel = (abs(u) + abs(v) + abs(r) * layout.hull_radius_m) * dt
+    # One contact can throw the hull's other end against something else, hence twice the travel.
+    margin = 2 * (abs(u) + abs(v) + abs(r) * layout.hull_radius_m) * dt
     turned = abs(cos - then[2]) + abs(sin - then[3])
-    if abs(north - then[0]) + abs(east - then[1]) + turned * layout.hull_radius_m + travel < contact.clearance_m:
+    moved = abs(north - then[0]) + abs(east - then[1]) + turned * layout.hull_radius_m
+    listed = moved + margin < contact.clearance_m
+    if listed and contact.nearby_count == 0:
         return 0.0, 0.0, 0.0
     pose = (north, east, cos, sin)
-    if contact.touch_count == 0:
-        then[0], then[1], then[2], then[3] = pose
-        contact.clearance_m = clearance(scene, contact, pose)
-        if travel < contact.clearance_m:
-            return 0.0, 0.0, 0.0
-    contact.clearance_m = 0.0
-    # One contact can throw the hull's other end against something else, hence twice the travel.
-    find_touches(scene, contact, pose, (u * dt, v * dt, r * dt), 2 * travel)
+    find_touches(scene, contact, pose, (u * dt, v * dt, r * dt), margin, listed)
     if contact.touch_count == 0:
         return 0.0, 0.0, 0.0
     after = _solve(layout, contact, (u, v, r), mobility, dt)

@@ -1,6 +1,6 @@
 """A harbour's polygons and circles, sorted into a grid so that a boat meets only those near it.
 
-Each cell lists, nearest first, the sides that face it and the pilings within sight of it, and the corners within a
+Each cell lists the sides that face it and the pilings within sight of it, and the corners within a
 hull's reach. The lists are copied out column by column, which is the layout that vector instructions need.
 """
 
@@ -21,7 +21,7 @@ FENDER_LENGTHS = 0.015
 LANES = 8  # lists are padded to a multiple of this, so that a vector loop has no remainder
 
 SIDES, PILINGS, CORNERS, END = range(4)  # columns of `Scene.cells`
-NORTH, EAST, END_NORTH, END_EAST, RADIUS, CELL_DISTANCE = range(6)  # rows of `Scene.shapes`
+NORTH, EAST, END_NORTH, END_EAST, RADIUS = range(5)  # rows of `Scene.shapes`
 SALT, THRESHOLD = range(2)  # rows of `Scene.owners`
 
 _REACH_LENGTHS = 0.35  # beyond the hull's circle; a substep moves no hull point over 0.1 lengths
@@ -83,6 +83,13 @@ def seen_from(frame: Frame, north: Any, east: Any) -> tuple[Any, Any]:
 
 
 @inlined
+def ends_seen_from(scene: Scene, frame: Frame, shape: Any) -> tuple[tuple[Any, Any], tuple[Any, Any]]:
+    shapes = scene.shapes
+    start = seen_from(frame, shapes[NORTH, shape], shapes[EAST, shape])
+    return start, seen_from(frame, shapes[END_NORTH, shape], shapes[END_EAST, shape])
+
+
+@inlined
 def ordered_bits(distance: Any) -> np.uint32:
     """Bits that order as distances do, with negatives and NaN last. LLVM vectorises a minimum of integers only."""
     return np.float32(distance).view(np.uint32)
@@ -109,18 +116,17 @@ def build_scene(harbor: Harbor | None, outline_m: Points, mass_kg: float) -> Sce
 
     cell_count = grid["rows"] * grid["columns"] + 2
     lists = [_sort_into_cells(grid, shapes, kind) for kind, shapes in enumerate(kinds)]
-    counts = np.stack([np.bincount(cells, minlength=cell_count) for cells, _, _ in lists], axis=1)
-    padded = -(-counts // (LANES, LANES, 1)) * (LANES, LANES, 1)
+    counts = np.stack([np.bincount(cells, minlength=cell_count) for cells, _ in lists], axis=1)
+    padded = -(-counts // LANES) * LANES
     ends = padded.cumsum().reshape(padded.shape)
     begins = ends - padded
 
-    table = np.zeros((6, ends[-1, -1]), np.float32)
-    table[[NORTH, EAST, END_NORTH, END_EAST, CELL_DISTANCE]] = _FAR_M
+    table = np.zeros((5, ends[-1, -1]), np.float32)
+    table[:RADIUS] = _FAR_M
     owners = np.zeros((2, ends[-1, -1]), np.uint32)
-    for kind, (cells, members, distances) in enumerate(lists):
+    for kind, (cells, members) in enumerate(lists):
         slots = begins[cells, kind] + np.arange(len(cells)) - np.searchsorted(cells, cells)
-        table[:CELL_DISTANCE, slots] = kinds[kind][members, :5].T
-        table[CELL_DISTANCE, slots] = distances
+        table[:, slots] = kinds[kind][members, :5].T
         owners[:, slots] = kinds[kind][members, 5:].T
     return Scene(layout, np.column_stack([begins, ends[:, -1]]).astype(np.uint32), table, owners)
 
@@ -182,10 +188,10 @@ def _span_grid(grid: Record, shapes: Points) -> None:
     grid["cells_per_m"] = 1 / cell_m
 
 
-def _sort_into_cells(grid: Record, shapes: Points, kind: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Points]:
-    """Pairs of cell and shape, with the least distance between them, in order of cell and then of distance."""
+def _sort_into_cells(grid: Record, shapes: Points, kind: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Pairs of cell and shape, in order of cell."""
     if not len(shapes):
-        return np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
+        return np.empty(0, np.intp), np.empty(0, np.intp)
     cell_m = 1 / grid["cells_per_m"]
     within_m = grid["reach_m"] if kind == CORNERS else grid["sight_m"]
     cells, members = _candidate_pairs(grid, shapes, within_m)
@@ -193,13 +199,11 @@ def _sort_into_cells(grid: Record, shapes: Points, kind: int) -> tuple[NDArray[n
     starts, ends, radii = shapes[members, :2], shapes[members, 2:4], shapes[members, 4]
     distances = geometry.distance_to_segments(centres, starts, ends) - radii - cell_m * math.sqrt(0.5)
     faces_cell = geometry.cross(centres - starts, ends - starts) >= -cell_m / 2 * np.abs(ends - starts).sum(1)
-    kept = np.flatnonzero((distances <= within_m) & faces_cell)
-    kept = kept[np.lexsort((distances[kept], cells[kept]))]
+    kept = (distances <= within_m) & faces_cell
     everything = np.arange(len(shapes))
     return (
         np.concatenate([cells[kept], np.full(len(shapes), grid["rows"] * grid["columns"] + 1)]),
         np.concatenate([members[kept], everything]),
-        np.concatenate([distances[kept], np.zeros(len(shapes))]),
     )
 
 

@@ -4,17 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from harbor_gym.physics.algebra import larger
-from harbor_gym.physics.compiling import Record, inlined, subroutine, vectorised
+from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.obstacles import (
-    CELL_DISTANCE,
-    CORNERS,
-    EAST,
     END,
-    END_EAST,
-    END_NORTH,
-    NORTH,
     RADIUS,
     SALT,
     SIDES,
@@ -22,12 +17,13 @@ from harbor_gym.physics.obstacles import (
     Frame,
     Scene,
     cell_at,
+    ends_seen_from,
     is_present,
     ordered_bits,
-    seen_from,
 )
 
 MAX_TOUCHES = 10
+MAX_NEARBY = 48
 TOUCH = np.dtype(
     [
         ("x", "f8"),
@@ -43,9 +39,13 @@ TOUCH = np.dtype(
     align=True,
 )
 
+_SKIN_FENDERS = 3.0  # how far the hull may move before its list of nearby shapes is made again
+_BLOCK = 32
+_BITS = (1 << np.arange(_BLOCK)).astype(np.uint32)
 # Single precision, or the vector loop would widen to double.
 _ZERO: Any = np.float32(0.0)
 _HALF: Any = np.float32(0.5)
+_FAR: Any = np.float32(np.inf)
 _TINY: Any = np.float32(1e-9)
 
 Point = tuple[float, float]
@@ -53,53 +53,70 @@ Pose = tuple[float, float, float, float]  # north, east, and the heading's cosin
 Shift = tuple[float, float, float]  # ahead, to starboard and in yaw, over the substep
 
 
-@inlined
-def clearance(scene: Scene, contact: Record, pose: Pose) -> np.float32:
-    """No more than the distance from the hull to the nearest obstacle."""
-    layout = scene.layout[0]
-    north, east = pose[0] - layout.north_m, pose[1] - layout.east_m
-    frame = (np.float32(north), np.float32(east), np.float32(pose[2]), np.float32(pose[3]))
-    limit = np.float32(layout.sight_m - layout.hull_radius_m)
-    least = _least_room(scene, cell_at(layout, north, east), contact.key, contact.vacant, frame, _box(layout), limit)
-    return np.uint32(least).view(np.float32)
-
-
-@vectorised
-def _least_room(
-    scene: Scene, cell: int, key: np.uint32, vacant: np.uint32, frame: Frame, box: Frame, limit: np.float32
-) -> np.uint32:
-    shapes, owners, least = scene.shapes, scene.owners, ordered_bits(limit)
-    for shape in range(np.uint64(scene.cells[cell, SIDES]), np.uint64(scene.cells[cell, CORNERS])):
-        start = seen_from(frame, shapes[NORTH, shape], shapes[EAST, shape])
-        end = seen_from(frame, shapes[END_NORTH, shape], shapes[END_EAST, shape])
-        room = larger(_room_beside_box(box, start, end), _room_off_line(box, start, end))
-        room = larger(room - shapes[RADIUS, shape], _ZERO)
-        present = is_present(owners[SALT, shape], owners[THRESHOLD, shape], key, vacant)
-        least = min(least, ordered_bits(room if present else limit))
-    return least
-
-
 @subroutine
-def find_touches(scene: Scene, contact: Record, pose: Pose, shift: Shift, margin: float) -> None:
-    """List in `contact` the points with a gap under `margin`."""
-    layout, shapes, owners = scene.layout[0], scene.shapes, scene.owners
-    local, box = (pose[0] - layout.north_m, pose[1] - layout.east_m, pose[2], pose[3]), _box(layout)
-    cell = cell_at(layout, local[0], local[1])
-    contact.touch_count = 0
-    for kind in range(END):
-        for shape in range(np.uint64(scene.cells[cell, kind]), np.uint64(scene.cells[cell, kind + 1])):
-            if shapes[CELL_DISTANCE, shape] > layout.hull_radius_m + margin:
-                break
-            start = seen_from(local, shapes[NORTH, shape], shapes[EAST, shape])
-            end = seen_from(local, shapes[END_NORTH, shape], shapes[END_EAST, shape])
-            radius, salt = shapes[RADIUS, shape], owners[SALT, shape]
-            near = _room_beside_box(box, start, end) - radius < margin
-            if not (near & is_present(salt, owners[THRESHOLD, shape], contact.key, contact.vacant)):
-                continue
-            if kind == SIDES:
-                _touch_side(layout, contact, start, end, shift, margin, salt != 0)
-            else:
-                _touch_circle(layout, contact, start, radius, shift, margin, salt != 0)
+def find_touches(scene: Scene, contact: Record, pose: Pose, shift: Shift, margin: float, listed: bool) -> None:
+    """Put in `contact` the points with a gap under `margin`. Unless they are `listed`, find the shapes nearby first."""
+    layout = scene.layout[0]
+    local = (pose[0] - layout.north_m, pose[1] - layout.east_m, pose[2], pose[3])
+    unread = end = contact.touch_count = 0
+    if not listed:
+        cell = cell_at(layout, local[0], local[1])
+        unread, end = scene.cells[cell, SIDES], scene.cells[cell, END]
+        contact.clear_pose[0], contact.clear_pose[1], contact.clear_pose[2], contact.clear_pose[3] = pose
+        contact.clearance_m, contact.nearby_count = layout.sight_m - layout.hull_radius_m, 0
+    while True:
+        if unread < end:
+            unread = _list_nearby(scene, contact, local, unread, end, margin + _SKIN_FENDERS * layout.fender_m)
+        _touch_nearby(scene, contact, local, shift, margin)
+        if unread >= end:
+            return
+        contact.clearance_m = 0.0  # there are more shapes than the list holds, so it cannot be kept
+
+
+@inlined
+def _list_nearby(scene: Scene, contact: Record, local: Pose, unread: int, end: int, within_m: float) -> int:
+    """Fill the list, lower the clearance to suit, and return the first shape not yet looked at."""
+    frame = (np.float32(local[0]), np.float32(local[1]), np.float32(local[2]), np.float32(local[3]))
+    count = 0
+    while unread < end and count <= MAX_NEARBY - _BLOCK:
+        near, room = _sift(scene, contact, frame, unread, min(_BLOCK, end - unread), np.float32(within_m))
+        contact.clearance_m = min(contact.clearance_m, max(np.uint32(room).view(np.float32), within_m))
+        while near:
+            contact.nearby[count] = unread + trailing_zeros(near)
+            near, count = near & (near - 1), count + 1
+        unread += _BLOCK
+    contact.nearby_count = count
+    return unread
+
+
+@inlined
+def _sift(scene: Scene, contact: Record, frame: Frame, first: int, count: int, within_m: np.float32) -> tuple[Any, Any]:
+    """A bit for each of `count` shapes that is near the box around the hull, and the least room. A vector loop."""
+    owners, box, key, vacant = scene.owners, _box(scene.layout[0]), contact.key, contact.vacant
+    near, least = np.uint32(0), ordered_bits(math.inf)
+    for place in range(count):
+        shape = np.uint64(first + place)
+        start, end = ends_seen_from(scene, frame, shape)
+        room = larger(_room_beside_box(box, start, end), _room_off_line(box, start, end)) - scene.shapes[RADIUS, shape]
+        present = is_present(owners[SALT, shape], owners[THRESHOLD, shape], key, vacant)
+        near = np.uint32(near | (_BITS[place] if present & (room < within_m) else np.uint32(0)))
+        least = min(least, ordered_bits(larger(room, _ZERO) if present else _FAR))
+    return np.int64(near), least
+
+
+@inlined
+def _touch_nearby(scene: Scene, contact: Record, local: Pose, shift: Shift, margin: float) -> None:
+    layout = scene.layout[0]
+    for index in range(contact.nearby_count):
+        shape = contact.nearby[index]
+        start, end = ends_seen_from(scene, local, shape)
+        radius, is_boat = scene.shapes[RADIUS, shape], scene.owners[SALT, shape] != 0
+        if _room_beside_box(_box(layout), start, end) - radius >= margin:
+            continue
+        if abs(end[0] - start[0]) + abs(end[1] - start[1]) > _TINY:
+            _touch_side(layout, contact, start, end, shift, margin, is_boat)
+        else:
+            _touch_circle(layout, contact, start, radius, shift, margin, is_boat)
 
 
 @inlined

@@ -8,13 +8,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.physics.compiling import Record, inlined, kernel, vectorised
+from harbor_gym.physics.compiling import Record, inlined, kernel
 from harbor_gym.physics.frames import heading
 from harbor_gym.physics.obstacles import (
     CORNERS,
     EAST,
-    END_EAST,
-    END_NORTH,
     NORTH,
     PILINGS,
     RADIUS,
@@ -24,6 +22,7 @@ from harbor_gym.physics.obstacles import (
     Frame,
     Scene,
     cell_at,
+    ends_seen_from,
     is_present,
     ordered_bits,
     seen_from,
@@ -76,19 +75,18 @@ def cast_rays(
         cos, sin = cos * step_cos - sin * step_sin, sin * step_cos + cos * step_sin
 
 
-@vectorised
+@inlined
 def _scan(scene: Scene, cell: int, key: np.uint32, vacant: np.uint32, frame: Frame, limit: np.float32) -> _Nearest:
     """The bits of the ranges ahead, to starboard, astern and to port in `frame`."""
     shapes, owners = scene.shapes, scene.owners
     nearest = (ordered_bits(limit), ordered_bits(limit), ordered_bits(limit), ordered_bits(limit))
     for side in range(np.uint64(scene.cells[cell, SIDES]), np.uint64(scene.cells[cell, PILINGS])):
-        x0, y0 = seen_from(frame, shapes[NORTH, side], shapes[EAST, side])
-        x1, y1 = seen_from(frame, shapes[END_NORTH, side], shapes[END_EAST, side])
+        (x0, y0), (x1, y1) = ends_seen_from(scene, frame, side)
         present = is_present(owners[SALT, side], owners[THRESHOLD, side], key, vacant)
         moment = x0 * y1 - y0 * x1
         x, y = moment / (y1 - y0), moment / (x0 - x1)
-        x = x if present & ((y0 > _ZERO) != (y1 > _ZERO)) else _MISS
-        y = y if present & ((x0 > _ZERO) != (x1 > _ZERO)) else _MISS
+        x = x if present & (y0 * y1 <= _ZERO) else _MISS
+        y = y if present & (x0 * x1 <= _ZERO) else _MISS
         nearest = _nearer(nearest, x, y)
     for piling in range(np.uint64(scene.cells[cell, PILINGS]), np.uint64(scene.cells[cell, CORNERS])):
         x, y = seen_from(frame, shapes[NORTH, piling], shapes[EAST, piling])

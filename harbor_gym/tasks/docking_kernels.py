@@ -9,7 +9,7 @@ from harbor_gym.outcome import Outcome
 from harbor_gym.physics.compiling import Record, inlined, kernel
 from harbor_gym.physics.frames import ground_velocity, heading, place, rotation, to_world
 from harbor_gym.physics.obstacles import Scene
-from harbor_gym.physics.proximity import clearance
+from harbor_gym.physics.proximity import find_touches
 from harbor_gym.physics.ranging import cast_rays
 from harbor_gym.physics.streams import uniform
 from harbor_gym.physics.weather import set_wind
@@ -179,7 +179,8 @@ def _place_boat(course: Record, approach: Record, scene: Scene, boat: Record, co
     for _ in range(_START_TRIALS):
         north, east, yaw = _easy_pose(course, approach, boat) if easy else _fairway_pose(approach, boat)
         away = math.hypot(north - approach.goal[0], east - approach.goal[1]) > NEAREST_START_LENGTHS * course.length_m
-        if (easy or away) and clearance(scene, contact, (north, east, math.cos(yaw), math.sin(yaw))) > room_m:
+        find_touches(scene, contact, (north, east, math.cos(yaw), math.sin(yaw)), (0.0, 0.0, 0.0), room_m, False)
+        if (easy or away) and contact.touch_count == 0:
             break
     else:
         north, east, yaw = approach.fallback[0], approach.fallback[1], approach.fallback[2]

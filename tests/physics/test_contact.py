@@ -109,6 +109,11 @@ def test_only_the_neighbours_of_this_episode_are_in_the_way(tmp_path):
 BARRIERS = {
     "thin finger": lambda size: [[(0, -60 * size), (0, 60 * size), (0.02, 60 * size), (0.02, -60 * size)]],
     "seam": lambda size: [[(0, 0), (0, side * size), (0.02, side * size), (0.02, 0)] for side in (-60, 60)],
+    "finely drawn": lambda size: [
+        [(0, -60 * size)]
+        + [(0.001 * size * (step % 2), 0.005 * size * step) for step in range(-300, 301)]
+        + [(0, 60 * size), (0.2 * size, 60 * size), (0.2 * size, -59 * size)]
+    ],
     "inner corner": lambda size: [[(0, 0), (-40 * size, 40 * size), (0.02, 0), (-40 * size, -40 * size)]],
 }
 
