@@ -1,3 +1,88 @@
+"""`harbor-gym play` and `harbor-gym watch`."""
+
+import os
+import secrets
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from harbor_gym.cli.options import POLICY_HELP, SetOption, TaskArgument, parse_settings
+from harbor_gym.errors import InputError, require
+
 app = typer.Typer()
+
+SPEEDS = (0.1, 50.0)
+
+
+class CameraName(StrEnum):
+    overview = "overview"
+    chase = "chase"
+    helm = "helm"
+
+
+class HelmKind(StrEnum):
+    hold = "hold"
+    wheel = "wheel"
+
+
+CameraOption = Annotated[CameraName, typer.Option(help="The view to begin with.")]
+
+
+@app.command()
+def play(
+    task: TaskArgument,
+    assignments: SetOption = None,
+    seed: Annotated[int | None, typer.Option(help="Start as this evaluation episode.", show_default="any")] = None,
+    camera: CameraOption = CameraName.overview,
+    helm: Annotated[HelmKind, typer.Option(help="hold centres itself on release; wheel stays put.")] = HelmKind.hold,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="No clock and no ending.")] = False,
+) -> None:
+    """Drive the boat yourself, by keyboard or gamepad."""
+    _load_pygame()
+    from harbor_gym.interactive.attempt import Attempt
+    from harbor_gym.interactive.game import Game
+
+    attempt = Attempt(task, parse_settings(assignments), secrets.randbelow(10_000) if seed is None else seed, sandbox)
+    Game(attempt, camera.value, helm is HelmKind.wheel).run()
+
+
+@app.command()
+def watch(
+    task: TaskArgument,
+    policy: Annotated[str, typer.Option(help=POLICY_HELP)] = "pretrained",
+    seed: Annotated[int, typer.Option(help="The evaluation episode to show.")] = 0,
+    episodes: Annotated[int, typer.Option(help="How many to show, from that seed on.")] = 1,
+    assignments: SetOption = None,
+    video: Annotated[Path | None, typer.Option(help="Write an .mp4 or a .gif, and open no window.")] = None,
+    camera: CameraOption = CameraName.overview,
+    speed: Annotated[float, typer.Option(help="Simulated seconds for each second shown.")] = 1.0,
+) -> None:
+    """Show a policy's episode, live or as a video."""
+    _load_pygame()
+    from harbor_gym.evaluation.episodes import evaluation_seeds
+    from harbor_gym.interactive.replay import Replay
+    from harbor_gym.interactive.theatre import Theatre, film
+    from harbor_gym.policies.loading import variant_warning
+    from harbor_gym.rendering.video import check_video_path, write_video
+
+    seeds = evaluation_seeds(seed, episodes)
+    if not SPEEDS[0] <= speed <= SPEEDS[1]:
+        raise InputError(f"--speed must be from {SPEEDS[0]:g} to {SPEEDS[1]:g}, not {speed:g}")
+    if video:
+        check_video_path(video)
+    replay = Replay(task, policy, seed, parse_settings(assignments))
+    if warning := variant_warning(replay.policy, replay.batch.task):
+        print(f"note: {policy} {warning}", file=sys.stderr)
+    if video:
+        write_video(video, film(replay, policy, seeds, camera.value, speed))
+        print(f"wrote {video}")
+    else:
+        Theatre(replay, policy, seeds, camera.value, speed).run()
+
+
+def _load_pygame() -> None:
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    require("pygame", "render")

@@ -1,0 +1,109 @@
+"""One boat of a task at one moment, copied out so that drawing it cannot disturb the task."""
+
+import copy
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from harbor_gym.physics.compiling import Record
+from harbor_gym.rendering.mesh import Floats, placing
+from harbor_gym.simulation import Simulation
+from harbor_gym.specs.harbor import outline
+from harbor_gym.tasks.base import Task
+
+SAME_MOMENT_S = 1e-6
+_RAYS, _RAY_LENGTHS = 16, 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    sim: Simulation
+    """Of this boat alone."""
+    controls: Floats
+    goal: Floats
+    berth: Floats | None
+    goal_radius_m: float
+    throttle_limit: float
+    rays: tuple[int, float]
+    time_limit_s: float
+    title: str
+
+    @classmethod
+    def of(cls, task: Task, index: int = 0) -> "Subject":
+        """Only `goal` is needed. The other attributes are read from a task that has them."""
+        length_m, name = task.sim.boat.length_m, re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(task).__name__)
+        deadlines_s = np.broadcast_to(getattr(task, "deadline_s", task.time_limit_s), task.sim.num_boats)
+        return cls(
+            sim=_alone(task.sim, index),
+            controls=np.array(task.controls(task.actions)[index], np.float64),
+            goal=task.goal[index].copy(),
+            berth=outline(task.berth_of(index)) if hasattr(task, "berth_of") else None,
+            goal_radius_m=getattr(task, "goal_radius_m", length_m),
+            throttle_limit=getattr(task, "throttle_limit", 1.0),
+            rays=(getattr(task, "ray_count", _RAYS), getattr(task, "ray_range_m", _RAY_LENGTHS * length_m)),
+            time_limit_s=float(deadlines_s[index]),
+            title=name.capitalize(),
+        )
+
+    def towards(self, later: "Subject", time_s: float) -> "Subject":
+        """A moment within the control step that ends at `later`, found by simulating that much of it again."""
+        if time_s > later.time_s - SAME_MOMENT_S:
+            return later
+        sim = _alone(self.sim, 0)
+        sim.step([later.controls], max(time_s - self.time_s, 0.0))
+        return replace(later, sim=sim)
+
+    @property
+    def state(self) -> Record:
+        return self.sim.states[0]
+
+    @property
+    def time_s(self) -> float:
+        return float(self.state["time_s"])
+
+    @property
+    def episode(self) -> int:
+        """Differs from one episode to the next, unless the same seed is used again."""
+        return int(self.state["seed_stream"])
+
+    @cached_property
+    def pose(self) -> Floats:
+        return self.sim.pose[0]
+
+    @cached_property
+    def placing(self) -> Floats:
+        return placing(self.pose[:3], *self.pose[3:])
+
+    @cached_property
+    def course_m_s(self) -> Floats:
+        """Velocity north and east, over the ground."""
+        return self.placing[:2, :3] @ self.sim.velocity[0, :3]
+
+    @cached_property
+    def water_level_m(self) -> float:
+        return float(self.sim.surface_of(0, *self.pose[:2]))
+
+    @cached_property
+    def apparent_wind_m_s(self) -> Floats:
+        """The air's motion ahead and to starboard, as felt on board."""
+        (north, east), yaw = self.state["wind_m_s"] - self.course_m_s, self.pose[5]
+        return np.array([north * math.cos(yaw) + east * math.sin(yaw), east * math.cos(yaw) - north * math.sin(yaw)])
+
+    @property
+    def helm_rad(self) -> float:
+        return self.actuator("steering") * float(self.sim.model["steering_max_rad"][0])
+
+    def actuator(self, name: str) -> float:
+        names = self.sim.control_names
+        return float(self.state["actuators"][names.index(name)]) if name in names else 0.0
+
+
+def _alone(sim: Simulation, index: int) -> Simulation:
+    alone = copy.copy(sim)
+    alone.num_boats = alone.threads = 1
+    alone.states, alone.contacts = sim.states[index : index + 1].copy(), sim.contacts[index : index + 1].copy()
+    alone.seas = sim.seas[index : index + 1].copy() if len(sim.seas) > 1 else sim.seas.copy()
+    return alone
