@@ -228,9 +228,9 @@ class Simulation:
 
     def surface_height(self, north: ArrayLike, east: ArrayLike) -> Floats:
         """Metres above the calm surface, now: at one point for each boat, or at a row of points for each."""
-        points = np.broadcast_arrays(_as_floats("north", north), _as_floats("east", east))
-        shape = points[0].shape or (self.num_boats,)
-        if shape[0] != self.num_boats:
+        points = [_as_floats("north", north), _as_floats("east", east)]
+        shape = max((axis.shape for axis in points), key=len) or (self.num_boats,)
+        if shape[0] != self.num_boats or any(axis.shape != shape[len(shape) - axis.ndim :] for axis in points):
             raise InputError(
                 f"north and east must have a row for each of the {self.num_boats} boats, not shape {shape}"
             )

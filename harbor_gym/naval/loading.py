@@ -11,6 +11,7 @@ from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import find_file, read_toml, validate
 
 _FULLEST_USUAL = {"planing": 0.5, "displacement": 0.9}  # block coefficient on the overall dimensions
+_LEAST_W_PER_KG = 0.02
 _REACH_OVER_LENGTH = {"from_stern_m": (-0.25, 1.25), "to_starboard_m": (-0.5, 0.5), "above_keel_m": (-0.5, 0.5)}
 
 
@@ -59,5 +60,7 @@ def _check_fittings(spec: BoatSpec) -> None:
                 raise InputError(
                     f"{label}.{key} = {value:g} does not suit this boat: it must be {least:.3g} to {most:.3g}"
                 )
+        if (power_w := getattr(fitting, "power_w", None)) and power_w < _LEAST_W_PER_KG * spec.hull.mass_kg:
+            raise InputError(f"{label}.power_w = {power_w:g} would hardly move this boat. It must be in watts")
         if getattr(fitting, "mmg", None) and spec.hull.mmg is None:
             raise InputError(f"{label}.mmg needs [hull.mmg] too")

@@ -15,7 +15,7 @@ from harbor_gym.physics.algebra import (
 from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.immersion import depth_at, through_water, triple
 from harbor_gym.physics.measured import mmg_rudder_sway
-from harbor_gym.physics.propeller import Race
+from harbor_gym.physics.propeller import VENTILATED_GRIP, Race
 
 STALLED_NORMAL_FORCE = 1.2
 SECTION_DRAG = 0.009
@@ -29,8 +29,9 @@ def _in_slipstream(foil: Record, race: Race) -> float:
     inflow, boost = race
     ahead = larger(inflow, 0.0)
     raced = inflow + foil.slipstream_growth * (math.sqrt(larger(ahead * ahead + boost, 0.0)) - ahead)
-    pressure = foil.slipstream_share * raced * abs(raced) + (1.0 - foil.slipstream_share) * inflow * abs(inflow)
-    return math.copysign(math.sqrt(abs(pressure)), pressure)
+    inside, outside = foil.slipstream_share * raced, (1.0 - foil.slipstream_share) * inflow
+    # The root of the mean square, in a form that passes smoothly through zero where the two flows are opposed.
+    return (inside * abs(raced) + outside * abs(inflow)) / math.sqrt(inside * raced + outside * inflow + TINY)
 
 
 @inlined
@@ -50,6 +51,8 @@ def foil_force(
 
     reach_m = foil.span_m * larger(abs(seen.normal[2]), 0.3)
     boat.foil_grip[index] = clamp(0.5 + depth_at(model.hull, wet, foil.buoy, place) / reach_m, 0.0, 1.0)
+    if foil.propeller >= 0:
+        boat.foil_grip[index] *= 1.0 - (1.0 - VENTILATED_GRIP) * boat.ventilation[foil.propeller]  # its race is froth
     half_density_area = 0.5 * boat.water_density_kg_m3 * foil.area_m2 * boat.foil_grip[index]
     speed_squared = u * u + v * v + TINY
     speed = math.sqrt(speed_squared)

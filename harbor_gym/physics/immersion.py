@@ -169,7 +169,7 @@ def depth_at(hull: Record, wet: Record, buoy_index: int, point: Vector) -> float
 @inlined
 def immersed_disc(depth_m: float, radius_m: float) -> float:
     """The share of a disc that is under water, given the depth of its centre."""
-    if depth_m >= radius_m:
-        return 1.0
+    if not abs(depth_m) < radius_m:
+        return 1.0 if depth_m > 0.0 else 0.0
     h = clamp(depth_m / radius_m, -1.0, 1.0)
     return 1.0 - (math.acos(h) - h * math.sqrt(1.0 - h * h)) / math.pi

@@ -25,7 +25,7 @@ class Row:
 def rate(step: Stepper, seconds: float, clock: Callable[[], float]) -> float:
     work, start = 0.0, clock()
     while clock() - start < seconds:
-        work += sum(step() for _ in range(5))
+        work += sum(step() for _ in range(3))
     return work / (clock() - start)
 
 
@@ -50,12 +50,12 @@ def compare(
     return Row(what, measured, f"at least {at_least:.3g}", ratio >= at_least)
 
 
-def batch_stepper(env_id: str, boats: int, in_seconds: bool = False, **options: Any) -> Stepper:
+def batch_stepper(env_id: str, boats: int, in_seconds: bool = False, action_count: int = 61, **options: Any) -> Stepper:
     """Whole `step` calls with random actions, observations and resets."""
     env: Any = gymnasium.make_vec(f"harbor_gym:{env_id}", boats, **options)
     env.reset(seed=0)
     env.action_space.seed(0)
-    actions = itertools.cycle([env.action_space.sample() for _ in range(61)])
+    actions = itertools.cycle([env.action_space.sample() for _ in range(action_count)])
     work = boats * (env.unwrapped.control_step_s if in_seconds else 1)
 
     def step() -> float:

@@ -1,0 +1,41 @@
+"""How long a new process takes to its first step, and whether the hot loops use vector instructions."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+
+from .timing import Row
+
+_FIRST_STEP = "import gymnasium as g; e = g.make('harbor_gym:Harbor{}-v0'); e.reset(); e.step(e.action_space.sample())"
+# Compiled afresh, because numba keeps no assembly for what it loads from its cache.
+_COUNT_VECTOR_INSTRUCTIONS = """
+import re, harbor_gym as hg
+from harbor_gym.physics import episode, ranging
+sim = hg.Simulation("runabout", harbor="marina", wave_height_m=0.1, wave_period_s=3)
+sim.surface_height(0, 0), sim.ranges(16, 20)
+for kernel in (episode.surface_heights, ranging.measure_ranges):
+    print(len(re.findall(r"\\bv?(?:f[nm]+add\\d+|mul|div)ps\\b|\\bf(?:mla|mul|div)\\s+v", *kernel.inspect_asm().values())))
+"""
+
+
+def _run(code: str, cache: str) -> tuple[float, str]:
+    start, environment = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, check=True, capture_output=True, text=True)
+    return time.perf_counter() - start, done.stdout
+
+
+def measure(rounds: int) -> Iterator[Row]:
+    for task in ("Docking", "Seakeeping"):
+        with tempfile.TemporaryDirectory() as cache:
+            first_s, *later = (_run(_FIRST_STEP.format(task), cache)[0] for _ in range(4))
+        later_s = statistics.median(later)
+        yield Row(f"{task}, first ever step", f"{first_s:.1f} s", "under 30 s", first_s < 30)
+        yield Row(f"{task}, later starts", f"{later_s:.2f} s", "under 2 s", later_s < 2)
+    with tempfile.TemporaryDirectory() as cache:
+        counts = _run(_COUNT_VECTOR_INSTRUCTIONS, cache)[1].split()
+    for loop, count in zip(("wave sum", "range rays"), map(int, counts), strict=True):
+        yield Row(f"Packed float32 multiplies in the {loop}", f"{count} instructions", "some", count > 0)

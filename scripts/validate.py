@@ -1,0 +1,37 @@
+"""Run every comparison and write docs/validation.md with its plots. Takes some minutes."""
+
+from pathlib import Path
+
+from validation import agents, floating, manoeuvring, numerics, planing, sailing
+
+DOCS = Path(__file__).parents[1] / "docs"
+INTRODUCTION = """# Validation
+
+The physics beside closed forms and outside references. `python scripts/validate.py` writes this page, and the tests
+assert the same comparisons. Each section says whether its references are measured or computed, and what was fitted.
+No constant in the code is chosen per hull.
+
+## What is not validated
+
+- **Docking itself.** No measured docking run of a small boat is at hand. Low-speed forces rest on published
+  coefficients (Hoerner, Blendermann, the B-series), and are checked for sign, symmetry and plausibility only.
+- The manoeuvring of a boat estimated from brochure figures, such as `runabout`, `trawler` and `cruiser`.
+- Fenders, prop walk (one ship model's figures), the bow thruster, ventilation, cavitation on rudders, and turning on the
+  plane. Propellers do not cavitate.
+- Large motions: capsizing follows from the hull's hydrostatics, but the deck is watertight and waves do not break.
+- Left out altogether: shallow water, bank and quay suction, the shelter that piers and neighbours give from wind and
+  waves, the boat's own wash, and second-order wave drift beyond what the wetted sections give.
+"""
+
+
+def main() -> None:
+    images = DOCS / "images"
+    images.mkdir(exist_ok=True)
+    sections = [part.section(images).strip() for part in (manoeuvring, floating, planing, sailing, numerics, agents)]
+    page = "\n\n".join([INTRODUCTION.strip(), *sections]) + "\n"
+    (DOCS / "validation.md").write_text(page, encoding="utf-8")
+    print(f"Wrote {DOCS / 'validation.md'}, with {page.count('**missed**')} missed")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""Whether the shipped agents lean on the physics step, and what the Seakeeping deadline asks."""
+
+from pathlib import Path
+
+import numpy as np
+
+from harbor_gym.envs.batch import Batch
+from harbor_gym.evaluation.episodes import evaluate, run_episodes
+from harbor_gym.outcome import Outcome
+from harbor_gym.policies.seakeeping_pilot import Autopilot
+from harbor_gym.registry import find_task
+from harbor_gym.simulation import Simulation
+from harbor_gym.specs.weather import GRAVITY_M_S2
+from harbor_gym.tasks.seakeeping import RIDE_LIMIT_M_S2, Seakeeping
+from harbor_gym.trials.report import Chart, save_charts
+
+from .checks import Check, between, table, within
+
+EPISODES = {"docking": 1000, "crosswind": 1000, "seakeeping": 400, "sailing": 200}
+THROTTLES = np.linspace(0.35, 1, 14)
+_DEADLINE_EPISODES = 300
+
+
+def _percent(succeeded: np.ndarray) -> float:
+    return 100 * float(succeeded.mean())
+
+
+def quartered_step() -> list[Check]:
+    checks = []
+    for task, count in EPISODES.items():
+        step_s = Batch(find_task(task).task, 1).task.sim.physics_step_s
+        fine, usual = (
+            _percent(evaluate(task, "pretrained", range(count), options).outcomes == Outcome.SUCCESS)
+            for options in ({"physics_step_s": step_s / 4}, {})
+        )
+        checks.append(within(f"{task}, {count:,} episodes: success (%)", fine, usual, 3))
+    return checks
+
+
+def section(images: Path) -> str:
+    batch, seeds = Batch(Seakeeping, 100), range(_DEADLINE_EPISODES)
+    runs = [run_episodes(batch, Autopilot(batch.task, throttle), seeds) for throttle in THROTTLES]
+    succeeded = np.array([run.outcomes == Outcome.SUCCESS for run in runs])
+    best = succeeded.mean(axis=1).argmax()
+    deadline = [
+        between("the best fixed throttle for each episode (%)", _percent(succeeded.any(axis=0)), 85, 95, 90),
+        Check(f"the best single fixed throttle, {THROTTLES[best]:.2f} (%)", _percent(succeeded[best]), None),
+        Check("the pilot (%)", _percent(evaluate("seakeeping", "pilot", seeds, {}).outcomes == Outcome.SUCCESS), None),
+    ]
+    save_charts(
+        images / "validation_ride.png", {f"Significant height {height:g} m": _ride(height) for height in (1, 2.5)}
+    )
+    return f"""## Agents and the physics step
+
+Each shipped agent with a quarter of the physics step ("ours") and with the default step ("reference"), on the same
+episodes.
+
+{table(quartered_step())}
+
+## Seakeeping: speed against ride
+
+The PT boat under a heading autopilot at fixed throttles from 0.35 to 1; each point is the mean of 12 minute-long runs.
+
+![RMS acceleration at the helm against speed](images/validation_ride.png)
+
+The deadline's four constants were **fitted**, before any training, so that the best fixed throttle for each episode
+succeeds in 90 % of them. These are success rates over {_DEADLINE_EPISODES} other episodes.
+
+{table(deadline)}
+"""
+
+
+def _ride(height_m: float) -> Chart:
+    curves, throttles = {}, np.repeat(THROTTLES, 12)
+    for name, from_deg in (("head sea", 0), ("bow sea", 45), ("beam sea", 90), ("following sea", 180)):
+        sea = {"wave_height_m": height_m, "wave_period_s": "matching", "wave_from_deg": from_deg}
+        sim = Simulation("pt_boat", len(throttles), **sea)  # type: ignore[arg-type]
+        sim.reset(list(range(12)) * len(THROTTLES))
+        for step in range(170):
+            if step == 50:
+                start_m, start_shaking = sim.pose[:, 0], sim.states["acceleration_squared_m2_s3"].copy()
+            sim.step(np.column_stack([throttles, -2 * sim.pose[:, 5]]), 0.5)
+        rms_g = np.sqrt((sim.states["acceleration_squared_m2_s3"] - start_shaking) / 60) / GRAVITY_M_S2
+        speeds, rides = (values.reshape(-1, 12).mean(axis=1) for values in ((sim.pose[:, 0] - start_m) / 60, rms_g))
+        curves[name] = (speeds, rides)
+    limit = {"limit": ([5, 21], [RIDE_LIMIT_M_S2 / GRAVITY_M_S2] * 2)}
+    return Chart("speed (m/s)", "RMS acceleration at the helm (g)", curves | limit)

@@ -1,0 +1,19 @@
+"""The comparisons of docs/validation.md. Their figures and sources are in scripts/validation."""
+
+import pytest
+
+from scripts.validation import floating, manoeuvring, numerics, planing
+
+COMPARISONS = [
+    *(floating.hydrostatics, floating.head_seas, floating.beam_seas),
+    *(manoeuvring.wind, manoeuvring.cross_flow, manoeuvring.screw, manoeuvring.tanker, manoeuvring.small_craft),
+    *(planing.calm_water, planing.under_power, planing.impacts, planing.ventilation),
+    *(numerics.surface, numerics.drops, numerics.held_against_free, numerics.quartered_step),
+]
+
+
+@pytest.mark.parametrize("compare", COMPARISONS, ids=lambda compare: compare.__name__)
+def test_is_within_its_tolerance(compare):
+    required = [check for check in compare() if check.allowed]
+    assert required
+    assert [check for check in required if not check.holds] == []
