@@ -6,6 +6,7 @@ Models are built with x from the stern and heights above the keel, as boat files
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,7 @@ from harbor_gym.rendering.mesh import (
     joined,
     moved,
     points,
+    rod,
     rods,
     sheet,
     turned,
@@ -173,7 +175,7 @@ def _cabin_boat(deck: Deck) -> Upperworks:
         house(0.19 * length, 0.62 * length, 0.36 * beam, [roof, roof + 0.06 * storey], [OWN, WHITE]),
         house(0.49 * length, 0.56 * length, 0.24 * beam, [roof, roof + 0.35 * storey], [WHITE, GLASS], 0.7),
         house(0.34 * length, 0.4 * length, 0.22 * beam, [roof, roof + 0.25 * storey], [CREAM, OWN]),
-        rods((0.28 * length, 0, -roof), (0.26 * length, 0, -roof - storey), 0.03 * storey, WHITE),
+        rod((0.28 * length, 0, -roof), (0.26 * length, 0, -roof - storey), 0.03 * storey, WHITE),
         _rail(deck, 0.45, 0.45 * storey),
     )
     return mesh, (0.44 * length, 0.0, -roof - 1.25 * storey)
@@ -215,7 +217,7 @@ def _ship(deck: Deck) -> Upperworks:
         house(0.09 * length, 0.18 * length, 0.36 * beam, levels, [WHITE, GLASS] * 3 + [WHITE, WHITE]),
         moved(funnel, (0.06 * length, 0, -top), 0, tower),
         copies(hatch, [(x * length, 0, 0) for x in np.arange(0.23, 0.8, 0.125)]),
-        rods(deck.edge(0.94, 0), deck.edge(0.94, 0, 0.8 * tower), 0.02 * tower, WHITE),
+        rod(deck.edge(0.94, 0), deck.edge(0.94, 0, 0.8 * tower), 0.02 * tower, WHITE),
     )
     return mesh, (0.17 * length, 0.0, -top - 1.3 * tower)
 
@@ -236,16 +238,12 @@ def _open_ship(deck: Deck) -> Upperworks:
     length, turn = deck.length, np.linspace(0, 1, 9)
     curl = 0.03 * length * points(np.sin(3.6 * turn) * (1 - 0.4 * turn), 0, -2.6 * np.sin(1.9 * turn))
     posts = []
-    for end, outwards in ((0.0, -1), (1.0, 1)):
-        line = deck.edge(end, 0, -0.3 * deck.freeboard) + curl * (outwards, 1, 1)
-        posts.append(
-            rods(
-                line[:-1],
-                line[1:] + 0.1 * np.diff(line, axis=0),
-                0.006 * length * (1 - 0.07 * np.arange(8)),
-                DARK_TIMBER,
-            )
-        )
+    for along, outwards in ((0.0, -1), (1.0, 1)):
+        line = deck.edge(along, 0, -0.3 * deck.freeboard) + curl * (outwards, 1, 1)
+        posts += [
+            rod(start, start + 1.1 * (end - start), 0.006 * length * (1 - 0.07 * number), DARK_TIMBER)
+            for number, (start, end) in enumerate(pairwise(line))
+        ]
     thwarts = deck.edge(np.linspace(0.12, 0.88, 24), 0.78, -0.1 * deck.freeboard)
     planks = np.stack([thwarts, thwarts + points(0.008 * length, 0, 0)], 1)
     benches = sheet(np.stack([planks, planks * (1, -1, 1)], 1), TEAK)
@@ -261,6 +259,6 @@ def _bridge_deck(deck: Deck, hull_offset: float) -> Upperworks:
         rods(beams, beams * (1, -1, 1), 0.12 * storey, STEEL),
         house(0.12 * length, 0.68 * length, hull_offset, [top, levels[0]], [WHITE, palette.MOORED_DECK]),
         house(0.25 * length, 0.62 * length, 0.7 * hull_offset, levels, [WHITE, GLASS, WHITE, WHITE], 0.7),
-        rods((0.3 * length, 0, -top), (0.3 * length, 0, -top - 2 * storey), 0.05 * storey, WHITE),
+        rod((0.3 * length, 0, -top), (0.3 * length, 0, -top - 2 * storey), 0.05 * storey, WHITE),
     )
     return mesh, (0.36 * length, 0.0, -top - 2.3 * storey)

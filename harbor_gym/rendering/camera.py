@@ -15,7 +15,7 @@ from harbor_gym.rendering.subject import Subject
 CAMERAS = ("overview", "chase", "helm")
 
 _OVERVIEW_FOCAL = 150.0  # in picture heights: so long a lens that the view is as good as a chart
-_NARROWEST_LENGTHS, _WIDEST_LENGTHS, _FOLLOWING_LENGTHS = 4.0, 9.0, 6.0  # from the bottom of the picture to the top
+_NARROWEST_LENGTHS, _WIDEST_LENGTHS, _FOLLOWING_LENGTHS = 4.0, 9.0, 4.0  # from the bottom of the picture to the top
 _INSTRUMENTS_SHARE = 0.13  # of the picture's height
 _HEAD_FOLLOWS_BOAT = 0.6  # a helmsman takes out the rest of the roll and pitch
 

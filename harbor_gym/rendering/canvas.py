@@ -34,7 +34,7 @@ class Canvas:
     def empty_queue(self, triangles: int) -> Queue:
         if len(self._queue.corners) < 2 * triangles:
             self._queue = new_queue(3 * triangles)
-        self._queue.count[0] = 0
+        self._queue.filled[0] = 0
         return self._queue
 
     def rgb(self) -> NDArray[np.uint8]:

@@ -17,7 +17,6 @@ from harbor_gym.specs.harbor import Harbor
 
 _FLASH_S = 1.0
 _CHEVRONS = np.array([[(x - 0.04, y), (x + 0.04, 0)] for x in (-0.12, 0, 0.12) for y in (-0.08, 0.08)])
-_EDGE_PX = np.array([(80, 170), (80, 160)])  # kept clear of the pointer: left and top, right and bottom
 
 
 class Marks:
@@ -132,8 +131,7 @@ class Marks:
                 canvas.label(f"{distance_m:,.0f} m", top[0], top[1] - 28, palette.GOAL)
             return
         towards = unit(seen[:2] if looks_down(self.lens) else np.array([seen[0] or 1.0, 0]))
-        room = np.where(towards < 0, middle - _EDGE_PX[0], middle - _EDGE_PX[1])
-        place = middle + towards * (room / np.maximum(np.abs(towards), 1e-9)).min()
+        place = middle + towards * (0.24 * canvas.height if looks_down(self.lens) else middle - 80)
         canvas.arrow(place + 20 * towards, place + 62 * towards, palette.GOAL, 4.5)
         canvas.label(f"{distance_m:,.0f} m", place[0], place[1], palette.GOAL)
 

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from harbor_gym.rendering.raster.grids import triangulate
+
 Mesh = NDArray[np.float32]
 """(triangles, 3, 7): each corner's place, its normal, and a colour, whose 24 bits a float32 holds exactly."""
 Floats = NDArray[np.float64]
@@ -33,21 +35,11 @@ def unit(vectors: Floats) -> Floats:
 
 def sheet(grid: ArrayLike, colour: ArrayLike, smooth: bool = False) -> Mesh:
     """The surface through a (..., rows, columns, 3) grid of points. `colour` may differ from one cell to the next."""
-    grid = np.asarray(grid, np.float64)
-    cells = _cells(grid)
-    if smooth:
-        normals = _cells(unit(np.cross(np.gradient(grid, axis=-3), np.gradient(grid, axis=-2))))
-    else:
-        diagonals = cells[..., 2:3, :] - cells[..., 0:1, :], cells[..., 3:4, :] - cells[..., 1:2, :]
-        normals = unit(np.cross(*diagonals))
-    quads = np.empty((*cells.shape[:-1], 7), np.float32)
-    quads[..., :3], quads[..., 3:6], quads[..., 6] = cells, normals, np.asarray(colour)[..., None]
-    mesh = quads[..., [0, 1, 2, 0, 2, 3], :].reshape(-1, 3, 7)
-    return mesh[(mesh[:, :, :3] != mesh[:, [1, 2, 0], :3]).any(2).all(1)]
-
-
-def _cells(grid: Floats) -> Floats:
-    return np.stack([grid[..., :-1, :-1, :], grid[..., 1:, :-1, :], grid[..., 1:, 1:, :], grid[..., :-1, 1:, :]], -2)
+    grid = np.ascontiguousarray(grid, np.float64)
+    colours = np.empty((*grid.shape[:-3], grid.shape[-3] - 1, grid.shape[-2] - 1))
+    colours[...], mesh = colour, np.empty((2 * colours.size, 3, 7), np.float32)
+    grids, colours = grid.reshape(-1, *grid.shape[-3:]), colours.reshape(-1, *colours.shape[-2:])
+    return mesh[: triangulate(grids, colours, smooth, mesh)]
 
 
 def both_sides(starboard: ArrayLike, colour: ArrayLike, smooth: bool = False) -> Mesh:
@@ -60,16 +52,18 @@ def across(edge: Floats, colour: ArrayLike) -> Mesh:
     return sheet([edge, edge * (1, -1, 1)], colour)
 
 
-def rods(starts: ArrayLike, ends: ArrayLike, radius: ArrayLike, colour: ArrayLike, sides: int = 6) -> Mesh:
-    """Open tubes between pairs of points."""
-    first, last = np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(ends))
-    axis = unit(last - first)
-    side = unit(np.cross(axis, (0.83, 0.41, 0.37)))  # any direction that no rod takes
-    turn = np.linspace(0, math.tau, sides + 1)[:, None]
-    ring = np.reshape(radius, (-1, 1, 1)) * (
-        np.cos(turn) * side[:, None] + np.sin(turn) * np.cross(axis, side)[:, None]
-    )
-    return sheet(np.stack([first[:, None] + ring, last[:, None] + ring], 1), colour, smooth=True)
+def rod(start: ArrayLike, end: ArrayLike, radius: float, colour: int, sides: int = 6) -> Mesh:
+    """An open tube."""
+    ends = np.array([start, end], np.float64)
+    x, y, z = (ends[1] - ends[0]).tolist()
+    swing, slope, turn = math.atan2(y, x), math.atan2(-z, math.hypot(x, y)), np.arange(sides + 1) * math.tau / sides
+    ring = carried(points(0, radius * np.cos(turn), radius * np.sin(turn)), placing(0, 0, slope, swing))
+    return sheet(ends[:, None] + ring, colour, smooth=True)
+
+
+def rods(starts: ArrayLike, ends: ArrayLike, radius: float, colour: int, sides: int = 6) -> Mesh:
+    pairs = zip(*np.broadcast_arrays(starts, ends), strict=True)
+    return joined(*(rod(start, end, radius, colour, sides) for start, end in pairs))
 
 
 def turned(profile: ArrayLike, colour: ArrayLike, sides: int = 10, smooth: bool = True) -> Mesh:
@@ -101,7 +95,7 @@ def house(
 
 def placing(position: ArrayLike, roll: float = 0.0, pitch: float = 0.0, yaw: float = 0.0) -> Floats:
     """The 3 x 4 matrix that turns a body to this attitude and then moves it."""
-    (cr, cp, cy), (sr, sp, sy) = np.cos([roll, pitch, yaw]), np.sin([roll, pitch, yaw])
+    (cr, cp, cy), (sr, sp, sy) = map(math.cos, (roll, pitch, yaw)), map(math.sin, (roll, pitch, yaw))
     matrix = np.empty((3, 4))
     matrix[:, :3] = [
         [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr],
@@ -116,16 +110,18 @@ def carried(places: ArrayLike, matrix: Floats) -> Floats:
     return np.asarray(places) @ matrix[:, :3].T + matrix[:, 3]
 
 
-def moved(mesh: Mesh, position: ArrayLike, yaw: float = 0.0, scale: ArrayLike = 1.0) -> Mesh:
-    matrix, result = placing(position, yaw=yaw), mesh.copy()
-    result[..., :3] = carried(mesh[..., :3] * scale, matrix)
+def moved(mesh: Mesh, position: ArrayLike, yaw: float = 0.0, scale: ArrayLike = 1.0, pitch: float = 0.0) -> Mesh:
+    matrix, result = placing(position, 0.0, pitch, yaw), mesh.copy()
+    result[..., :3] = carried(mesh[..., :3] * np.asarray(scale), matrix)
     result[..., 3:6] = unit(mesh[..., 3:6] / np.asarray(scale)) @ matrix[:, :3].T
     return result
 
 
 def copies(mesh: Mesh, positions: ArrayLike) -> Mesh:
-    offsets = np.pad(np.asarray(positions, np.float32), ((0, 0), (0, 4)))
-    return (mesh + offsets[:, None, None]).reshape(-1, 3, 7)
+    places = np.asarray(positions, np.float32)
+    result = np.tile(mesh, (len(places), 1, 1, 1))
+    result[..., :3] += places[:, None, None]
+    return result.reshape(-1, 3, 7)
 
 
 def painted(mesh: Mesh, colour: int) -> Mesh:

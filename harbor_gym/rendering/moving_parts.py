@@ -7,7 +7,20 @@ import numpy as np
 
 from harbor_gym.naval.boat import Boat
 from harbor_gym.rendering.boat_model import model_of
-from harbor_gym.rendering.mesh import Floats, Mesh, house, joined, moved, points, rods, sheet
+from harbor_gym.rendering.mesh import (
+    Floats,
+    Mesh,
+    copies,
+    house,
+    joined,
+    moved,
+    placing,
+    points,
+    rod,
+    rods,
+    sheet,
+    turned,
+)
 from harbor_gym.rendering.palette import CREAM, DARK_TIMBER, OWN, OWN_BOTTOM, STEEL, TEAK, WHITE
 from harbor_gym.rendering.subject import Subject
 
@@ -15,16 +28,20 @@ _ACROSS, _UP = np.linspace(0, 1, 10), np.linspace(0, 1, 9)[:, None]
 _BELLY = 0.14  # of the chord, when the sail is full
 _STROKE_S, _SWEEP_RAD, _INBOARD_SHARE = 2.4, 0.45, 0.25
 _MOST_OARS_A_SIDE = 40
+_IN_PLACE = placing(0)
+
+Part = tuple[Mesh, Floats]
+"""With the matrix that places it on the boat."""
 
 
-def moving_parts(subject: Subject) -> Mesh:
+def moving_parts(subject: Subject) -> list[Part]:
     boat = subject.sim.boat
-    meshes = [moved(mesh, place, -subject.helm_rad * steers) for mesh, place, steers in _fins(boat)]
+    parts = [(mesh, placing(place, yaw=-subject.helm_rad * steers)) for mesh, place, steers in _fins(boat)]
     if boat.spec.sail:
-        meshes.append(_square_sail(subject) if boat.spec.sail.rig == "square" else _main_and_jib(subject))
+        parts += _square_sail(subject) if boat.spec.sail.rig == "square" else _main_and_jib(subject)
     if boat.spec.oars:
-        meshes += [_oars(subject, side, name) for side, name in ((-1, "oars_port"), (1, "oars_starboard"))]
-    return joined(*meshes)
+        parts += _oars(subject, -1, "oars_port") + _oars(subject, 1, "oars_starboard")
+    return parts
 
 
 @lru_cache(maxsize=8)
@@ -58,72 +75,81 @@ def _cloth(subject: Subject, flat: Floats, normal: tuple[float, float], fullness
     return sheet(flat + belly[..., None] * (*normal, 0), colour, smooth=True)
 
 
-def _mast(subject: Subject, foot: Floats, colour: int, radius_m: float) -> tuple[Mesh, Floats]:
-    """With its stays. Also returns the masthead."""
-    boat = subject.sim.boat
-    deck, origin = model_of(boat).deck, boat.body_point(0, 0, 0)
-    head, station = foot - (0, 0, 1.05 * boat.spec.sail.height_m), boat.spec.sail.mast_from_stern_m / boat.length_m
+@lru_cache(maxsize=8)
+def _spars(boat: Boat, foot_z_m: float) -> tuple[Mesh, Mesh]:
+    """The mast with its stays, and the yard or the boom about its own pivot."""
+    sail, deck, origin = boat.spec.sail, model_of(boat).deck, boat.body_point(0, 0, 0)
+    square, station = sail.rig == "square", sail.mast_from_stern_m / boat.length_m
+    radius, colour, span = sail.height_m * (0.012 if square else 0.006), DARK_TIMBER if square else STEEL, _span_m(boat)
+    head = (sail.mast_from_stern_m + origin[0], 0, foot_z_m - 1.05 * sail.height_m)
     chainplates = deck.edge([0.99, 0.01, station - 0.05, station - 0.05]) * points(1, [0, 0, 1, -1], 1) + origin
-    spar = rods(deck.edge(station, 0, -0.3 * deck.freeboard) + origin, head, radius_m, colour)
-    return joined(spar, rods(chainplates, head, 0.13 * radius_m, OWN_BOTTOM, 3)), head
+    mast = rod(deck.edge(station, 0, -0.3 * deck.freeboard) + origin, head, radius, colour)
+    standing = joined(mast, rods(chainplates, head, 0.13 * radius, OWN_BOTTOM, 3))
+    if not square:
+        return standing, rod((0, 0, 0), (-span, 0, 0), 1.5 * radius, OWN)
+    half_yard = points(0, 0.54 * span, 0)
+    rolled = rod(-0.9 * half_yard, 0.9 * half_yard, 1.7 * radius, CREAM)
+    return standing, joined(rod(-half_yard, half_yard, 0.8 * radius, colour), rolled)
 
 
-def _square_sail(subject: Subject) -> Mesh:
-    sail, (foot, hoist, angle) = subject.sim.boat.spec.sail, _rig(subject)
-    normal, radius = (math.cos(angle), math.sin(angle)), 0.012 * sail.height_m
-    yard = sail.area_m2 / sail.height_m * np.array([-normal[1], normal[0], 0])
-    top = foot + points(2 * radius * normal[0], 2 * radius * normal[1], -max(hoist, 0.02) * sail.height_m)
-    flat = top + (_ACROSS[:, None] - 0.5) * yard + points(0, 0, (1 - _UP) * (foot[2] - top[2]))
+def _span_m(boat: Boat) -> float:
+    sail = boat.spec.sail
+    return min(sail.area_m2 / sail.height_m, math.inf if sail.rig == "square" else 0.9 * sail.mast_from_stern_m)
+
+
+def _square_sail(subject: Subject) -> list[Part]:
+    boat, (foot, hoist, angle) = subject.sim.boat, _rig(subject)
+    normal, height_m = (math.cos(angle), math.sin(angle)), boat.spec.sail.height_m
+    top = foot + height_m * points(0.025 * normal[0], 0.025 * normal[1], -max(hoist, 0.01))
+    along_yard = _span_m(boat) * (_ACROSS[:, None] - 0.5) * (-normal[1], normal[0], 0)
+    flat = top + along_yard + points(0, 0, (1 - _UP) * (foot[2] - top[2]))
     fullness = hoist * (0.3 + 0.7 * np.sin(np.pi * _ACROSS)) * np.sin(np.pi * (0.15 + 0.85 * _UP))
-    stripes = np.where(np.arange(len(_ACROSS) - 1) % 2, CREAM, OWN)
-    return joined(
-        _cloth(subject, flat, normal, fullness, stripes),
-        rods(top - 0.54 * yard, top + 0.54 * yard, 0.8 * radius, DARK_TIMBER),
-        rods(top - 0.48 * yard, top + 0.48 * yard, 2 * radius * (1 - hoist), CREAM),
-        _mast(subject, foot, DARK_TIMBER, radius)[0],
-    )
+    cloth = _cloth(subject, flat, normal, fullness, np.where(np.arange(len(_ACROSS) - 1) % 2, CREAM, OWN))
+    mast, yard = _spars(boat, foot[2])
+    return [(joined(cloth, mast), _IN_PLACE), (yard, placing(top, yaw=angle))]
 
 
-def _main_and_jib(subject: Subject) -> Mesh:
+def _main_and_jib(subject: Subject) -> list[Part]:
     """The physics has one sail. It is drawn as the two that it stands for."""
     boat, (foot, hoist, angle) = subject.sim.boat, _rig(subject)
-    sail, set_share = boat.spec.sail, math.sqrt(max(hoist, 0))
-    boom_m, radius = min(sail.area_m2 / sail.height_m, 0.9 * sail.mast_from_stern_m), 0.006 * sail.height_m
-    spars, head = _mast(subject, foot, STEEL, radius)
-    boom_end = foot + boom_m * np.array([-math.cos(angle), math.sin(angle), 0])
-    meshes = [spars, rods(foot, boom_end, radius * (1 + 1.5 * (1 - hoist)), OWN)]
+    head, set_share = foot - (0, 0, boat.spec.sail.height_m), math.sqrt(max(hoist, 0))
     stem = model_of(boat).deck.edge(0.98, 0, 0.02 * boat.length_m) + boat.body_point(0, 0, 0)
-    for tack, top, chord, turn in ((foot, head, boom_m, angle), (stem, head, stem[0] - foot[0], 0.7 * angle)):
-        luff = tack + (0.93 * set_share * _UP)[..., None] * (top - tack)
+    fullness = np.sin(np.pi * _ACROSS**0.8) * (1 - _UP) * (0.5 + 1.5 * _UP)
+    band, cloths = np.where(np.arange(len(_UP) - 1) == 5, OWN, WHITE)[:, None], []
+    for tack, chord, turn in ((foot, _span_m(boat), angle), (stem, stem[0] - foot[0], 0.7 * angle)):
+        luff = tack + (set_share * _UP)[..., None] * (head - tack)
         reach = set_share * chord * _ACROSS * (1 - _UP) * (1 + 0.45 * _UP)
         flat = luff + reach[..., None] * (-math.cos(turn), math.sin(turn), 0)
-        fullness = np.sin(np.pi * _ACROSS**0.8) * (1 - _UP) * (0.5 + 1.5 * _UP)
-        band = np.where(np.arange(len(_UP) - 1) == 5, OWN, WHITE)[:, None]
-        meshes.append(_cloth(subject, flat, (math.sin(turn), math.cos(turn)), fullness, band))
-    return joined(*meshes)
+        cloths.append(_cloth(subject, flat, (math.sin(turn), math.cos(turn)), fullness, band))
+    mast, boom = _spars(boat, foot[2])
+    return [(joined(*cloths, mast), _IN_PLACE), (boom, placing(foot, yaw=-angle))]
 
 
-def _oars(subject: Subject, side: int, control: str) -> Mesh:
-    """The physics averages over the stroke, so its rhythm is only drawn. Resting oars are held clear of the water."""
-    boat, effort = subject.sim.boat, subject.actuator(control)
+@lru_cache(maxsize=8)
+def _bank(boat: Boat, side: int) -> tuple[Floats, Mesh, Mesh]:
+    """One side's oarports, an oar that lies along x through its port, and the rowers in their seats."""
     oars, deck = boat.spec.oars, model_of(boat).deck
-    stations = (
-        np.linspace(oars.from_stern_m[0], oars.from_stern_m[1], min(oars.count // 2, _MOST_OARS_A_SIDE)) / boat.length_m
-    )
-    ports = deck.edge(stations) + points(0, boat.lines.hull_offset_m, 0)
+    stations = np.linspace(oars.from_stern_m[0], oars.from_stern_m[1], min(oars.count // 2, _MOST_OARS_A_SIDE))
+    ports = deck.edge(stations / boat.length_m) + points(0, boat.lines.hull_offset_m, 0)
     ports[:, 2] = -deck.waterline - oars.above_water_m
     ports = ports * (1, side, 1) + boat.body_point(0, 0, 0)
+    size, (handle, neck, tip) = (
+        oars.length_m / 4.5,
+        points(oars.length_m * (np.array([0, 0.8, 1]) - _INBOARD_SHARE), 0, 0),
+    )
+    oar = joined(rod(handle, neck, 0.035 * size, TEAK, 3), rod(neck, tip, 0.085 * size, CREAM, 3))
+    rower = turned([(0.2, 0), (0.19, 0.48), (0.1, 0.55), (0, 0.8)], [STEEL, STEEL, TEAK], 4)
+    seats = points(ports[:, 0] + 0.3 * size, 0.6 * ports[:, 1], boat.body_point(0, 0, deck.depth - 0.2 * size)[2])
+    return ports, oar, copies(moved(rower, (0, 0, 0), scale=size), seats)
+
+
+def _oars(subject: Subject, side: int, control: str) -> list[Part]:
+    """The physics averages over the stroke, so its rhythm is only drawn. Resting oars are held clear of the water."""
+    oars, effort = subject.sim.boat.spec.oars, subject.actuator(control)
+    ports, oar, rowers = _bank(subject.sim.boat, side)
     working, phase = min(4 * abs(effort), 1), math.tau * subject.time_s / _STROKE_S
     sweep = math.copysign(_SWEEP_RAD, effort) * math.sqrt(abs(effort)) * math.cos(phase)
-    to_water = oars.above_water_m / ((1 - _INBOARD_SHARE) * oars.length_m)
-    dip = -0.1 * (1 - working) + working * to_water * (0.8 + 0.45 * math.sin(phase))
-    oar = oars.length_m * np.array([math.sin(sweep), side * math.cos(sweep), dip])
-    handles, size = ports - _INBOARD_SHARE * oar, oars.length_m / 4.5
-    seats = handles * (1, 1, 0) + (0.3 * size, 0.3 * side * size, boat.body_point(0, 0, deck.depth - 0.2 * size)[2])
-    shoulders = seats + size * np.array([-0.5 * math.sin(sweep), 0, -0.55])
-    return joined(
-        rods(handles, handles + oar, 0.035 * size, TEAK, 3),
-        rods(handles + 0.8 * oar, handles + oar, 0.09 * size, CREAM, 3),
-        rods(seats, shoulders, 0.19 * size, OWN, 4),
-        rods(shoulders, shoulders - (0, 0, 0.22 * size), 0.11 * size, CREAM, 4),
-    )
+    to_water = math.atan(oars.above_water_m / ((1 - _INBOARD_SHARE) * oars.length_m))
+    dip = -0.1 * (1 - working) + working * to_water * (0.9 + 0.45 * math.sin(phase))
+    swung = copies(moved(oar, (0, 0, 0), side * (math.pi / 2 - sweep), pitch=-dip), ports)
+    return [(swung, _IN_PLACE), (rowers, placing((-0.1 * oars.length_m * sweep, 0, 0)))]

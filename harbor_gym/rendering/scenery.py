@@ -20,7 +20,7 @@ from harbor_gym.rendering.mesh import (
     joined,
     moved,
     points,
-    rods,
+    rod,
     segments,
     sheet,
     turned,
@@ -181,7 +181,7 @@ def _moored_boat(kind: int, trim: int) -> tuple[Mesh, Mesh]:
         return joined(cover, across(points([0.24, 0.32], 0.1, -0.13), GLASS), deck), hull
     cabin = house(-0.18, 0.25, 0.28, [0.1, 0.13, 0.15], [WHITE, GLASS, WHITE], 1.5, 0.65)
     mast = moved(turned([(0.008, 0.1), (0.005, 1.0)], WHITE, 4), (0.1, 0, 0), 0, (1, 2.8, 1))
-    boom = rods((-0.3, 0, -0.21), (0.1, 0, -0.21), 0.025, trim, 4)
+    boom = rod((-0.3, 0, -0.21), (0.1, 0, -0.21), 0.025, trim, 4)
     return joined(boom, cabin, across(points([-0.45, -0.18], 0.28, -0.112), TEAK), deck), joined(mast, hull)
 
 

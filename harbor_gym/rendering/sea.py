@@ -8,14 +8,15 @@ from harbor_gym.rendering import palette
 from harbor_gym.rendering.camera import in_camera_axes, looks_down, on_canvas
 from harbor_gym.rendering.canvas import Canvas
 from harbor_gym.rendering.mesh import Floats, points
+from harbor_gym.rendering.raster.grids import find_slopes
 from harbor_gym.rendering.raster.lens import Lens, f4
-from harbor_gym.rendering.raster.water import Look, fill_calm, paint_water, spread_foam
-from harbor_gym.rendering.raster.waves import draw_waves
+from harbor_gym.rendering.raster.water import FOAM, Look, fill_calm, paint_water, spread_foam
+from harbor_gym.rendering.raster.waves import CHART_CELL_PX, draw_waves, draw_waves_from_above
 from harbor_gym.rendering.scenery import SUN, sky_panorama
 from harbor_gym.rendering.subject import Subject
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
-_RINGS, _SPOKES, _CHART_CELL_PX = 170, 90, 12
+_RINGS, _SPOKES = 170, 90
 _FARTHEST_WAVELENGTHS = 40
 _RIPPLE_LENGTHS_M = 3.1 * 0.74 ** np.arange(10)
 _RIPPLE_BEARINGS_RAD = np.array([0.2, -0.75, 0.95, -0.25, 1.5, -1.25, 0.55, 2.3, -0.5, 1.15])
@@ -25,15 +26,18 @@ _NO_SKY = np.zeros((1, 1), np.int32)
 def wave_grid(lens: Lens, subject: Subject) -> Floats:
     """North, east, height and both slopes of the simulated surface, at a grid of points that fills the view."""
     if looks_down(lens):
-        reach = -0.52 * lens.eye[2] / lens.focal_px
-        rows, columns = (reach * np.linspace(-side, side, side // _CHART_CELL_PX) for side in (lens.height, lens.width))
-        north, east = np.broadcast_arrays(lens.eye[0] + rows[:, None], lens.eye[1] + columns)
+        pixel_m = -lens.eye[2] / lens.focal_px
+        down, east = (
+            pixel_m * (np.arange(0, side + 2 * CHART_CELL_PX - 1, CHART_CELL_PX) + 0.5 - side / 2)
+            for side in (lens.height, lens.width)
+        )
+        north, east = np.broadcast_arrays(lens.eye[0] - down[:, None], lens.eye[1] + east)
     else:
         north, east = _fan(lens, subject)
-    height = subject.sim.surface_of(0, north, east)
-    (n0, n1), (e0, e1), (h0, h1) = np.gradient(north), np.gradient(east), np.gradient(height)
-    area = n0 * e1 - n1 * e0
-    return np.stack([north, east, height, (h0 * e1 - h1 * e0) / area, (h1 * n0 - h0 * n1) / area], -1)
+    grid = np.empty((*north.shape, 5))
+    grid[..., 0], grid[..., 1], grid[..., 2] = north, east, subject.sim.surface_of(0, north, east)
+    find_slopes(grid)
+    return grid
 
 
 def _fan(lens: Lens, subject: Subject) -> tuple[Floats, Floats]:
@@ -55,11 +59,14 @@ def _farthest_m(lens: Lens, subject: Subject) -> float:
 
 
 def shape_water(canvas: Canvas, lens: Lens, subject: Subject) -> None:
-    if subject.state["wave_height_m"] > 0:
-        fill_calm(lens, canvas.water, math.inf if looks_down(lens) else _farthest_m(lens, subject))
-        draw_waves(lens, canvas.water, wave_grid(lens, subject))
-    else:
+    if subject.state["wave_height_m"] == 0:
         fill_calm(lens, canvas.water, lens.near_m)
+    elif looks_down(lens):
+        canvas.water[FOAM] = 0
+        draw_waves_from_above(lens, canvas.water, wave_grid(lens, subject))
+    else:
+        fill_calm(lens, canvas.water, _farthest_m(lens, subject))
+        draw_waves(lens, canvas.water, wave_grid(lens, subject))
 
 
 def add_foam(canvas: Canvas, lens: Lens, subject: Subject, streaks: Floats) -> None:

@@ -77,7 +77,7 @@ def _churn(subject: Subject) -> float:
     boat = subject.sim.boat
     clearance_m = -subject.pose[2] - subject.water_level_m - boat.spec.hull.cg_above_keel_m
     froude = math.hypot(*subject.state["velocity"][:2]) / math.sqrt(GRAVITY_M_S2 * boat.length_m)
-    return math.tanh(2.2 * froude) * float(np.clip(1 - clearance_m / (0.03 * boat.length_m), 0, 1))
+    return math.tanh(3 * froude) * float(np.clip(1 - clearance_m / (0.03 * boat.length_m), 0, 1))
 
 
 def _along_the_hull(subject: Subject) -> Floats:

@@ -10,7 +10,7 @@ from harbor_gym.rendering.boat_model import model_of
 from harbor_gym.rendering.camera import Camera, framing, in_view, looks_down
 from harbor_gym.rendering.canvas import Canvas
 from harbor_gym.rendering.marks import Marks
-from harbor_gym.rendering.mesh import Floats, Mesh, joined, painted, placing
+from harbor_gym.rendering.mesh import Floats, Mesh, painted, placing, unit
 from harbor_gym.rendering.moving_parts import moving_parts
 from harbor_gym.rendering.raster.lens import Lens
 from harbor_gym.rendering.raster.lighting import GHOST, MIRRORED, SHADOW, SOLID, Queue, queue_mesh
@@ -87,7 +87,7 @@ class View:
 
 
 def _draw_scene(canvas: Canvas, lens: Lens, subject: Subject, trail: Trail, ghost: Ghost | None) -> Marks:
-    marks, afloat = Marks(canvas, lens, subject), [_boat(subject), *_buoy(subject)]
+    marks, afloat = Marks(canvas, lens, subject), _boat(subject) + _buoy(subject)
     ashore, ashore_on_water = _harbor(lens, subject)
 
     solids = {SOLID: afloat + ashore}
@@ -104,18 +104,19 @@ def _draw_scene(canvas: Canvas, lens: Lens, subject: Subject, trail: Trail, ghos
     marks.track(trail)
     if ghost:
         marks.path(ghost.track_m, palette.GHOST, 2, 0.8)
-        body = _boat(ghost.subject)
-        solids[GHOST] = [body._replace(mesh=painted(body.mesh, palette.GHOST))]
+        solids[GHOST] = [body._replace(mesh=painted(body.mesh, palette.GHOST)) for body in _boat(ghost.subject)]
     draw_solids(_queue(canvas, lens, subject, solids), canvas.band, canvas.water[NEARNESS], canvas.image)
     return marks
 
 
 def _queue(canvas: Canvas, lens: Lens, subject: Subject, by_manner: dict[int, list[Body]]) -> Queue:
-    queue = canvas.empty_queue(sum(int(np.diff(body.parts).sum()) for bodies in by_manner.values() for body in bodies))
+    queue = canvas.empty_queue(sum(len(body.mesh) for bodies in by_manner.values() for body in bodies))
     trough_m = 2.5 * float(subject.state["wave_height_m"])
+    # In perspective the light leans towards the camera, so that the side in view is never dull.
+    light = SUN if looks_down(lens) else tuple(unit(SUN - 0.6 * np.array(lens.forward)).tolist())
     for manner, bodies in by_manner.items():
         for body in bodies:
-            queue_mesh(lens, queue, *body, SUN, manner, -subject.water_level_m, trough_m)
+            queue_mesh(lens, queue, *body, light, manner, -subject.water_level_m, trough_m)
     return queue
 
 
@@ -123,8 +124,10 @@ def _whole(mesh: Mesh, place: Floats) -> Body:
     return Body(mesh, np.array([(0, len(mesh))]), place)
 
 
-def _boat(subject: Subject) -> Body:
-    return _whole(joined(moving_parts(subject), model_of(subject.sim.boat).mesh), subject.placing)
+def _boat(subject: Subject) -> list[Body]:
+    bodies, turn = [_whole(model_of(subject.sim.boat).mesh, subject.placing)], subject.placing[:, :3]
+    shift = subject.placing * (0, 0, 0, 1)
+    return bodies + [_whole(mesh, turn @ on_board + shift) for mesh, on_board in moving_parts(subject)]
 
 
 def _buoy(subject: Subject) -> list[Body]:

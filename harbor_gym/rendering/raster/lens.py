@@ -9,6 +9,8 @@ from harbor_gym.physics.compiling import inlined
 
 f4 = np.float32
 ZERO, HALF, ONE = f4(0), f4(0.5), f4(1)
+LANES = 8
+"""Short loops are padded to whole vectors, which is quicker than finishing them one value at a time."""
 Vector4 = tuple[np.float32, np.float32, np.float32]
 
 

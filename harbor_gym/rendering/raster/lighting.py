@@ -5,20 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harbor_gym.physics.algebra import Vector, dot
+from harbor_gym.physics.algebra import Vector, cross, dot
 from harbor_gym.physics.compiling import inlined, kernel, subroutine
-from harbor_gym.rendering.raster.lens import (
-    Lens,
-    dot,
-    to_camera,
-)
-from harbor_gym.rendering.raster.triangles import (
-    Corner,
-    index_from,
-    projected,
-    top_to_bottom,
-    unseen,
-)
+from harbor_gym.rendering.raster.lens import Lens, to_camera
+from harbor_gym.rendering.raster.triangles import Corner, index_from, projected, top_to_bottom, unseen
 
 SOLID, GHOST, MIRRORED, SHADOW = range(4)
 _AMBIENT, _SKYLIGHT, _SUNLIGHT = 0.7, 0.09, 0.27
@@ -30,7 +20,7 @@ class Queue(NamedTuple):
 
     corners: np.ndarray  # from top to bottom: column, row, nearness and light
     details: np.ndarray  # the first row, the one past the last, colour and manner
-    count: np.ndarray
+    filled: np.ndarray
 
 
 def new_queue(room: int) -> Queue:
@@ -42,11 +32,11 @@ def _add(lens: Lens, queue: Queue, a: Corner, b: Corner, c: Corner, colour: int,
     ordered = a, b, c = top_to_bottom(projected(lens, a), projected(lens, b), projected(lens, c))
     top, bottom = index_from(a[1] - 1, lens.height), index_from(c[1], lens.height)
     if top < bottom and not unseen(lens, a, b, c, _THINNEST_PX):
-        corners, details = queue.corners[queue.count[0]], queue.details[queue.count[0]]
+        corners, details = queue.corners[queue.filled[0]], queue.details[queue.filled[0]]
         for k in range(3):
             corners[k, 0], corners[k, 1], corners[k, 2], corners[k, 3], _ = ordered[k]
         details[0], details[1], details[2], details[3] = top, bottom, colour, manner
-        queue.count[0] += 1
+        queue.filled[0] += 1
 
 
 @inlined
@@ -132,7 +122,7 @@ def queue_mesh(
             a = _place(lens, mesh[index, 0], placing, sun, manner, water_down)
             b = _place(lens, mesh[index, 1], placing, sun, manner, water_down)
             c = _place(lens, mesh[index, 2], placing, sun, manner, water_down)
-            normal = (b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0])
+            normal = cross((b[0], b[1], b[2]), (c[0], c[1], c[2]))
             if (dot((a[0], a[1], a[2]), normal) > 0.0) != (manner == MIRRORED):
                 a, b, c = _other_face(a), _other_face(b), _other_face(c)
             _clip_and_add(lens, queue, a, b, c, int(mesh[index, 0, 6]), manner)

@@ -5,29 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from harbor_gym.physics.compiling import inlined, kernel, subroutine
-from harbor_gym.rendering.raster.lens import (
-    HALF,
-    ONE,
-    ZERO,
-    at_least,
-    at_most,
-    channels,
-    f4,
-    packed,
-    unit_range,
-)
+from harbor_gym.rendering.raster.lens import HALF, LANES, ONE, ZERO, at_least, at_most, channels, f4, packed, unit_range
 from harbor_gym.rendering.raster.lighting import GHOST, SHADOW, Queue
-from harbor_gym.rendering.raster.triangles import (
-    Corner,
-    edge,
-    gradient,
-    index_from,
-    span,
-)
+from harbor_gym.rendering.raster.triangles import Corner, edge, gradient, index_from, span
 
 SAMPLES, BAND_ROWS = 4, 12
 _ROTATED_GRID = ((0.375, 0.125), (0.875, 0.375), (0.125, 0.625), (0.625, 0.875))  # smooths edges of every slope
-_LANES = 8
 _SHADOW_NEARNESS, _FARTHEST = f4(1e-20), f4(1e-12)  # a shadow is behind everything, yet not empty
 
 
@@ -43,7 +26,7 @@ class Layer(NamedTuple):
 
 
 def new_layer(width: int, height: int, samples: int) -> Layer:
-    padded = width + _LANES
+    padded = width + LANES
     offsets = np.tile(np.array(_ROTATED_GRID if samples == SAMPLES else [(0.5, 0.5)], np.float32), (padded, 1))
     shape, columns = (height, samples * padded), np.arange(padded, dtype=np.float32).repeat(samples)
     buffers = np.zeros(shape, np.float32), np.zeros(shape, np.int32), np.zeros((height, 2), np.int64)
@@ -73,8 +56,7 @@ def _fill(layer: Layer, from_row: int, width: int, corners: np.ndarray, details:
             continue
         reach = layer.reach[row - from_row]
         reach[0], reach[1] = min(reach[0], first), max(reach[1], stop)
-        # Whole vectors of samples are tested against the edges, which is quicker than finishing with single ones.
-        start, count = first * layer.samples, ((stop - first) * layer.samples + _LANES - 1) & -_LANES
+        start, count = first * layer.samples, ((stop - first) * layer.samples + LANES - 1) & -LANES
         nearness, colours = layer.nearness[row - from_row][start:], layer.colours[row - from_row][start:]
         xs, ys, across, down = layer.sample_x[start:], layer.sample_y[start:], first - a[0], row - a[1]
         near, light = f4(a[2] + across * near_x + down * near_y), f4(a[3] + across * light_x + down * light_y)
@@ -105,7 +87,7 @@ def _fill_band(layer: Layer, from_row: int, width: int, queue: Queue) -> None:
         for i in range(len(nearness)):
             nearness[i], colours[i] = ZERO, 0
         layer.reach[row, 0], layer.reach[row, 1] = width, 0
-    for k in range(queue.count[0]):
+    for k in range(queue.filled[0]):
         if (queue.details[k, 0] < from_row + len(layer.reach)) & (queue.details[k, 1] > from_row):
             _fill(layer, from_row, width, queue.corners[k], queue.details[k])
 

@@ -5,13 +5,7 @@ import math
 import numpy as np
 
 from harbor_gym.physics.compiling import inlined
-from harbor_gym.rendering.raster.lens import (
-    Lens,
-    at_least,
-    at_most,
-    f4,
-    to_screen,
-)
+from harbor_gym.rendering.raster.lens import Lens, at_least, at_most, f4, to_screen
 
 Corner = tuple[float, float, float, float, float]
 """x, y and depth, or once projected column, row and 1 / depth; then two values to interpolate."""
@@ -42,8 +36,8 @@ def gradient(a: Corner, b: Corner, c: Corner, value: int) -> tuple[float, float]
 
 
 @inlined
-def index_from(position: float, count: int) -> int:
-    return math.ceil(min(max(position, 0.0), count))
+def index_from(position: float | np.float32, count: int) -> int:
+    return math.ceil(min(max(np.float64(position), 0.0), count))
 
 
 @inlined

@@ -3,11 +3,7 @@
 import numpy as np
 
 from harbor_gym.physics.compiling import inlined, kernel, subroutine
-from harbor_gym.rendering.raster.lens import (
-    Lens,
-    f4,
-    to_camera,
-)
+from harbor_gym.rendering.raster.lens import LANES, Lens, f4, to_camera
 from harbor_gym.rendering.raster.triangles import (
     Corner,
     edge,
@@ -18,6 +14,8 @@ from harbor_gym.rendering.raster.triangles import (
     top_to_bottom,
     unseen,
 )
+
+CHART_CELL_PX = 8
 
 
 @subroutine
@@ -31,15 +29,18 @@ def _fill_water(lens: Lens, water: np.ndarray, a: Corner, b: Corner, c: Corner) 
     for row in range(top, bottom):
         left, right = span(long, upper, lower, f4(row + 0.5))
         first, stop = index_from(left - 0.5, lens.width), index_from(right - 0.5, lens.width)
-        nearness, slope_n, slope_e = water[0, row][first:stop], water[1, row][first:stop], water[2, row][first:stop]
-        along = row + 0.5 - a[1]
-        for i in range(len(nearness)):
-            across = first + i + 0.5 - a[0]
-            here = a[2] + across * near[0] + along * near[1]
-            if here > nearness[i]:
-                nearness[i] = here
-                slope_n[i] = a[3] + across * north[0] + along * north[1]
-                slope_e[i] = a[4] + across * east[0] + along * east[1]
+        # The padding may run on into the next row, where it changes nothing.
+        nearness, slope_n, slope_e = water[0, row][first:], water[1, row][first:], water[2, row][first:]
+        across, down = first + 0.5 - a[0], row + 0.5 - a[1]
+        near_0, north_0 = f4(a[2] + across * near[0] + down * near[1]), f4(a[3] + across * north[0] + down * north[1])
+        east_0, count = f4(a[4] + across * east[0] + down * east[1]), f4(stop - first)
+        for i in range((stop - first + LANES - 1) & -LANES):
+            x, old = f4(np.int32(i)), nearness[i]
+            here = near_0 + x * f4(near[0])
+            taken = f4(np.int32((here > old) & (x < count)))
+            nearness[i] = old + taken * (here - old)
+            slope_n[i] += taken * (north_0 + x * f4(north[0]) - slope_n[i])
+            slope_e[i] += taken * (east_0 + x * f4(east[0]) - slope_e[i])
 
 
 @inlined
@@ -58,3 +59,22 @@ def draw_waves(lens: Lens, water: np.ndarray, grid: np.ndarray) -> None:
             _fill_water(lens, water, a, b, c)
             _fill_water(lens, water, b, c, d)
             a, b = c, d
+
+
+@kernel
+def draw_waves_from_above(lens: Lens, water: np.ndarray, grid: np.ndarray) -> None:
+    """Like `draw_waves`, for a grid with a point at every `CHART_CELL_PX` pixels across and down the picture."""
+    for row, plane in np.ndindex(lens.height, 3):
+        above, below, share = (
+            grid[row // CHART_CELL_PX],
+            grid[row // CHART_CELL_PX + 1],
+            row % CHART_CELL_PX / CHART_CELL_PX,
+        )
+        right = f4(0)
+        for cell in range(grid.shape[1]):
+            value = above[cell, 2 + plane] + share * (below[cell, 2 + plane] - above[cell, 2 + plane])
+            left, right = right, f4(value if plane else -1.0 / (lens.eye[2] + value))
+            if cell > 0:
+                pixels, step = water[plane, row][(cell - 1) * CHART_CELL_PX :], (right - left) / f4(CHART_CELL_PX)
+                for i in range(min(CHART_CELL_PX, len(pixels))):
+                    pixels[i] = left + f4(np.int32(i)) * step
