@@ -1,7 +1,7 @@
 """Regenerate docs/baselines.md and its pictures.
 
-Finished runs and scores in runs/baselines are reused, so the script can be stopped and started again. Delete that
-folder after changing the physics or a task.
+Finished runs and scores in runs/baselines are reused, so the script can be stopped and started again. After
+changing the physics or a task, delete that folder to train again, or only its .json files to score again.
 """
 
 import argparse
@@ -91,12 +91,13 @@ def trained(task: str, algo: str, seed: int) -> tuple[Path, Mapping[str, Any]]:
     if algo == "ppo" and (card := read_card(task))["seed"] == seed:
         return bundled("agents", task), card
     shipped_config = RunFolder(bundled("agents", task)).config_file if algo == "ppo" else None
-    config = resolve_config(task, {"algo": algo, "seed": seed, "score_episodes": CARD_EPISODES}, shipped_config)
+    config = resolve_config(task, {"algo": algo, "seed": seed}, shipped_config)
     job = Job(config, RunFolder(WORK / f"{task}-{algo}-seed{seed}"))
     if job.needs_training():
         print(f"training {job.folder.path.name}", flush=True)
         job.run()
-    return job.folder.path, job.folder.read_record()
+    scored = remembered(job.folder.path.name, partial(timed_score, task, str(job.folder.path), CARD_EPISODES))
+    return job.folder.path, {**job.folder.read_record(), "score": scored["score"]}
 
 
 def runs_of(task: str) -> Iterator[tuple[str, Path, Mapping[str, Any]]]:

@@ -7,8 +7,6 @@ from harbor_gym.errors import InputError
 from harbor_gym.training.config import flatten
 from harbor_gym.training.runs import RunFolder
 
-_IGNORED = ("seed", "score_episodes")
-
 
 def logs_by_setting(paths: Iterable[Path]) -> dict[str, list[list[dict[str, float]]]]:
     """Each run's log, under a label naming what sets it apart. A path may also be a folder of runs."""
@@ -17,7 +15,7 @@ def logs_by_setting(paths: Iterable[Path]) -> dict[str, list[list[dict[str, floa
     groups: dict[str, list[list[dict[str, float]]]] = {}
     for run, own in zip(runs, settings, strict=True):
         peers = [other for other in settings if (other["task"], other["algo"]) == (own["task"], own["algo"])]
-        distinct = [key for key in own if key not in _IGNORED and any(other.get(key) != own[key] for other in peers)]
+        distinct = [key for key in own if key != "seed" and any(other.get(key) != own[key] for other in peers)]
         label = ", ".join([f"{own['task']} {own['algo']}", *(f"{key}={own[key]}" for key in distinct)])
         if not (log := run.read_progress()):
             raise InputError(f"{run.path} has logged nothing yet")
