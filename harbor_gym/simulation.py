@@ -18,7 +18,7 @@ from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.loading import load_boat
 from harbor_gym.physics import episode
 from harbor_gym.physics.contact import CONTACT
-from harbor_gym.physics.forces import SOURCES
+from harbor_gym.physics.forces import SOURCES, report_forces
 from harbor_gym.physics.obstacles import build_scene
 from harbor_gym.physics.ranging import measure_ranges
 from harbor_gym.physics.state import STATE
@@ -38,7 +38,6 @@ Floats = NDArray[np.float64]
 
 _MAX_DISTANCE_M = 1e9
 _MAX_SPEED = 200.0
-_NO_REPORTS = np.zeros((1, 0, 6))
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ class Simulation:
     def advance(self, controls: Floats, seconds: float) -> None:
         """`step` unchecked: `controls` must be C-contiguous float64 of the right shape, and `seconds` positive."""
         seas = self.seas if self.dof == 6 else None
-        self.run(advance, self.model, self.scene, self.states, self.contacts, seas, controls, seconds, _NO_REPORTS)
+        self.run(advance, self.model, self.scene, self.states, self.contacts, seas, controls, seconds)
 
     def run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         """Call `kernel(start, stop, *arguments)` over the batch, split among the threads."""
@@ -218,8 +217,7 @@ class Simulation:
     def forces(self) -> dict[str, Floats]:
         """By source, in body axes about the centre of gravity. Slamming and contact are the last substep's."""
         reports = np.zeros((self.num_boats, len(SOURCES), 6))
-        copies = (self.states.copy(), self.contacts.copy(), self.seas.copy() if self.dof == 6 else None)
-        self.run(advance, self.model, self.scene, *copies, self.actuators, 0.0, reports)
+        report_forces(self.model, self.states.copy(), self.seas.copy() if self.dof == 6 else None, reports)
         forces = {source: reports[:, row].copy() for row, source in enumerate(SOURCES)}
         forces["slamming"] = self.states["slamming"].copy()
         forces["contact"] = np.zeros((self.num_boats, 6))

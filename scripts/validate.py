@@ -16,8 +16,8 @@ No constant in the code is chosen per hull.
 - **Docking itself.** No measured docking run of a small boat is at hand. Low-speed forces rest on published
   coefficients (Hoerner, Blendermann, the B-series), and are checked for sign, symmetry and plausibility only.
 - The manoeuvring of a boat estimated from brochure figures, such as `runabout`, `trawler` and `cruiser`.
-- Fenders, prop walk (one ship model's figures), the bow thruster, ventilation, cavitation on rudders, and turning on the
-  plane. Propellers do not cavitate.
+- Fenders, prop walk (one ship model's figures), the bow thruster, ventilation, cavitation on rudders, and turning on
+  the plane. Propellers do not cavitate.
 - Large motions: capsizing follows from the hull's hydrostatics, but the deck is watertight and waves do not break.
 - Left out altogether: shallow water, bank and quay suction, the shelter that piers and neighbours give from wind and
   waves, the boat's own wash, and second-order wave drift beyond what the wetted sections give.

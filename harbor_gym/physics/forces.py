@@ -1,6 +1,9 @@
-"""Every force on a boat, by source. Each is also added to its row of `report`, unless that has no rows."""
+"""Every force on a boat, by source. Each is also added to its row of `report`, unless that is `None`."""
+
+import numpy as np
 
 from harbor_gym.physics.algebra import (
+    NO_FORCE,
     Stiffness,
     Wrench,
     cos_sin,
@@ -9,7 +12,7 @@ from harbor_gym.physics.algebra import (
     times,
 )
 from harbor_gym.physics.buoyancy import pressure_forces, sum_strips, use_measured_added_mass, wet_share
-from harbor_gym.physics.compiling import Record, inlined, subroutine
+from harbor_gym.physics.compiling import Record, inlined, kernel, scratch_like, subroutine
 from harbor_gym.physics.foil import foil_force
 from harbor_gym.physics.frames import Rotation, rotation, water_velocity
 from harbor_gym.physics.hull import hull_force
@@ -18,6 +21,7 @@ from harbor_gym.physics.oars import oars_force
 from harbor_gym.physics.planing import planing_force, planing_share
 from harbor_gym.physics.propeller import propeller_force, thruster_force
 from harbor_gym.physics.sail import sail_force
+from harbor_gym.physics.waves import sea_of
 from harbor_gym.physics.wind import wind_force
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
@@ -32,7 +36,7 @@ GRAVITY, BUOYANCY, WAVES, PLANING, HULL, WIND, PROPELLER, RUDDER, KEEL, THRUSTER
 
 @inlined
 def _note(report: Record, source: int, force: Wrench) -> Wrench:
-    if len(report) > 0:
+    if report is not None:
         for axis in range(6):
             report[source, axis] += force[axis]
     return force
@@ -45,9 +49,7 @@ def _weight(model: Record, boat: Record) -> Wrench:
 
 
 @subroutine
-def free_support(
-    model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record
-) -> tuple[Wrench, float]:
+def _support(model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record) -> tuple[Wrench, float]:
     """Fill in `wet`, and find the forces that carry the boat. Also returns how far it is planing."""
     hull = model.hull
     immerse(hull, boat, sea, wet)
@@ -66,20 +68,19 @@ def free_support(
 
 
 @inlined
-def report_held_support(model: Record, boat: Record, report: Record) -> None:
-    """With heave, roll and pitch held, buoyancy just cancels the weight."""
-    if len(report) > 0:
-        _note(report, BUOYANCY, times(-1.0, _note(report, GRAVITY, _weight(model, boat))))
-
-
-@inlined
-def driving_forces(
-    model: Record, boat: Record, wet: Record, r: Rotation, planing: float, dt: float, report: Record
+def sum_forces(
+    model: Record, boat: Record, sea: Record | None, wet: Record, r: Rotation, dt: float, report: Record
 ) -> tuple[Wrench, Stiffness]:
-    """All but what carries the boat."""
+    """With a `sea` the boat is free, and `wet` is filled in here. Without one it is held, and `wet` is only read."""
+    total, planing = NO_FORCE, 0.0
+    if sea is None:
+        _note(report, BUOYANCY, times(-1.0, _note(report, GRAVITY, _weight(model, boat))))
+    else:
+        total, planing = _support(model, boat, sea, wet, dt, report)
+
     nu = water_velocity(boat)
     force, stiffness = hull_force(model, boat, wet, nu, planing)
-    total = _note(report, HULL, force)
+    total = plus(total, _note(report, HULL, force))
     total = plus(total, _note(report, WIND, wind_force(model, boat, r)))
 
     helm = (1.0, 0.0)
@@ -105,3 +106,13 @@ def driving_forces(
     given = boat.external_force
     external = (given[0], given[1], given[2], given[3], given[4], given[5])
     return plus(total, _note(report, EXTERNAL, external)), stiffness
+
+
+@kernel
+def report_forces(models: np.ndarray, states: np.ndarray, seas: np.ndarray | None, reports: np.ndarray) -> None:
+    """This moves what propellers and buoys remember on by a substep, so give it copies."""
+    model = models[0]
+    wet = model.calm if seas is None else scratch_like(model.calm)
+    for index in range(len(states)):
+        boat, sea = states[index], None if seas is None else sea_of(seas, index)
+        sum_forces(model, boat, sea, wet, rotation(boat), model.step_s, reports[index])

@@ -14,7 +14,8 @@ from harbor_gym.physics.frames import Rotation, to_world, water_velocity
 Mobility: TypeAlias = tuple[float, float, float, float]
 """The inverse of the planar mass matrix: surge, sway, sway-yaw and yaw."""
 
-_MIDPOINT_PASSES = 3
+# Passes towards the midpoint. Two leave an error that drag swamps; a boat spinning in the air has no drag.
+_HELD_PASSES, _FREE_PASSES = 2, 3
 
 
 @inlined
@@ -109,7 +110,7 @@ def held_change(model: Record, boat: Record, wet: Record, force: Wrench, level: 
     uu, vv, vr = mass + density * wet.uu, mass + density * wet.vv, density * wet.vr
     u, v, r = boat.velocity[0], boat.velocity[1], boat.velocity[5]
     du = dv = dr = 0.0
-    for _ in range(_MIDPOINT_PASSES):
+    for _ in range(_HELD_PASSES):
         middle = (u + 0.5 * du, v + 0.5 * dv, 0.0, 0.0, 0.0, r + 0.5 * dr)
         x, y, _z, _k, _m, n = times(dt, plus(force, _level_coriolis(uu, vv, vr, wet, middle)))
         du = level[0] * x
@@ -131,7 +132,7 @@ def free_change(
     roll_inertia = mass * radii[0] + density * wet.pp + dt * roll_stiffness
     roll_inertia -= vp * v_per_p + pr * r_per_p + wp * w_per_p + pq * q_per_p
     nu, change = water_velocity(boat), (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-    for _ in range(_MIDPOINT_PASSES):
+    for _ in range(_FREE_PASSES):
         x, y, z, k, m, n = times(dt, plus(force, coriolis(model, boat, wet, plus(nu, times(0.5, change)))))
         dp = (k - v_per_p * y - r_per_p * n - w_per_p * z - q_per_p * m) / roll_inertia
         dv, dr = _apply(sway_yaw, y - vp * dp, n - pr * dp)

@@ -5,7 +5,7 @@ import numpy as np
 from harbor_gym.physics.algebra import NO_STIFFNESS, Wrench, larger, plus, slew
 from harbor_gym.physics.compiling import Record, inlined, kernel, scratch_like
 from harbor_gym.physics.contact import begin_step, collide
-from harbor_gym.physics.forces import driving_forces, free_support, report_held_support
+from harbor_gym.physics.forces import sum_forces
 from harbor_gym.physics.frames import Rotation, heading, level_rotation, rotation, to_body, to_world, water_velocity
 from harbor_gym.physics.integration import free_change, held_change, mobility, rotate, rotate_level, translate
 from harbor_gym.physics.oars import work_oars
@@ -30,62 +30,73 @@ def advance(
     seas: np.ndarray | None,
     controls: np.ndarray,
     seconds: float,
-    reports: np.ndarray,
 ) -> None:
-    """Move boats on by `seconds`. With 0 seconds, write the forces on them into `reports` instead.
-
-    `seas` is `None` for `dof=3`. numba settles tests against `None` while compiling, so each has its own machine code.
-    """
+    """`seas` is `None` for `dof=3`. numba settles tests against `None` while compiling, so each has its own code."""
     model = models[0]
     wet = model.calm if seas is None else scratch_like(model.calm)
     for index in range(start, stop):
-        boat, contact = states[index], contacts[index]
+        boat, contact, sea = states[index], contacts[index], None if seas is None else sea_of(seas, index)
         begin_step(contact)
-        report = reports[index if len(reports) > 1 else 0]
         remaining = seconds
-        while not boat.diverged:
-            dt = _substep_length(model, boat, remaining) if seconds > 0.0 else model.step_s
-            rise_before = 0.0 if seas is None else helm_rise_m_s(model, boat)
-            if seconds > 0.0:
-                _work_controls(model, boat, controls[index], dt)
-                if seas is None:
-                    translate(boat, level_rotation(boat), 0.5 * dt)
-                    rotate_level(boat, 0.5 * dt)
-                else:
-                    translate(boat, rotation(boat), 0.5 * dt)
-                    rotate(boat, 0.5 * dt)
-                blow(boat)
-            if seas is None:
-                r, planing = level_rotation(boat), 0.0
-                report_held_support(model, boat, report)
-            else:
-                r = rotation(boat)
-                support, planing = free_support(model, boat, sea_of(seas, index), wet, dt, report)
-            force, stiffness = driving_forces(model, boat, wet, r, planing, dt, report)
-            if seconds == 0.0:
-                break
-            level = mobility(model, boat, wet, stiffness, dt)
-            if seas is None:
-                change = held_change(model, boat, wet, force, level, dt)
-            else:
-                change = free_change(model, boat, wet, plus(support, force), level, stiffness[4], dt)
-            _set_velocity(model, boat, plus(water_velocity(boat), change))
-            if boat.diverged:
-                break
-            if seas is None:
-                _bounce(model, scene, boat, contact, wet, r, (r[0], r[3]), dt)
-                rotate_level(boat, 0.5 * dt)
-                translate(boat, level_rotation(boat), 0.5 * dt)
-            else:
-                _bounce(model, scene, boat, contact, wet, r, heading(boat), dt)
-                rotate(boat, 0.5 * dt)
-                translate(boat, rotation(boat), 0.5 * dt)
-                log_ride(model, boat, wet, rise_before, dt)
-            boat.placed = False
+        while remaining > 0.0 and not boat.diverged:
+            dt = _substep_length(model, boat, remaining)
+            _substep(model, scene, boat, contact, sea, wet, controls[index], dt)
             remaining -= dt
-            if remaining <= 1e-9 * dt:
-                blow(boat)
-                break
+        blow(boat)
+
+
+@inlined
+def _substep(
+    model: Record,
+    scene: Record,
+    boat: Record,
+    contact: Record,
+    sea: Record | None,
+    wet: Record,
+    controls: np.ndarray,
+    dt: float,
+) -> None:
+    rise_before = 0.0 if sea is None else helm_rise_m_s(model, boat)
+    _work_controls(model, boat, controls, dt)
+    _translate(boat, sea, 0.5 * dt)
+    _rotate(boat, sea, 0.5 * dt)
+    blow(boat)
+
+    r = _rotation(boat, sea)
+    force, stiffness = sum_forces(model, boat, sea, wet, r, dt, None)
+    level = mobility(model, boat, wet, stiffness, dt)
+    if sea is None:
+        change = held_change(model, boat, wet, force, level, dt)
+    else:
+        change = free_change(model, boat, wet, force, level, stiffness[4], dt)
+    _set_velocity(model, boat, plus(water_velocity(boat), change))
+    if boat.diverged:
+        return
+    _bounce(model, scene, boat, contact, wet, r, (r[0], r[3]) if sea is None else heading(boat), dt)
+
+    _rotate(boat, sea, 0.5 * dt)
+    _translate(boat, sea, 0.5 * dt)
+    if sea is not None:
+        log_ride(model, boat, wet, rise_before, dt)
+    boat.placed = False
+
+
+@inlined
+def _rotation(boat: Record, sea: Record | None) -> Rotation:
+    return level_rotation(boat) if sea is None else rotation(boat)
+
+
+@inlined
+def _translate(boat: Record, sea: Record | None, dt: float) -> None:
+    translate(boat, _rotation(boat, sea), dt)
+
+
+@inlined
+def _rotate(boat: Record, sea: Record | None, dt: float) -> None:
+    if sea is None:
+        rotate_level(boat, dt)
+    else:
+        rotate(boat, dt)
 
 
 @inlined
@@ -97,9 +108,16 @@ def _fastest_m_s(model: Record, nu: Wrench) -> float:
 
 @inlined
 def _substep_length(model: Record, boat: Record, remaining: float) -> float:
-    hurry = _fastest_m_s(model, water_velocity(boat)) * model.step_s / model.travel_m
-    per_second = min(larger(hurry, 1.0), _MOST_SUBDIVISION) / model.step_s
-    return remaining / larger(np.ceil(remaining * per_second - 1e-6), 1.0)
+    """An even share of the time remaining: no longer than the model's step, and shorter for a boat moving fast."""
+    fastest = _fastest_m_s(model, water_velocity(boat))
+    if fastest * model.step_s > model.travel_m:
+        return _even_share(remaining, larger(model.travel_m / fastest, model.step_s / _MOST_SUBDIVISION))
+    return _even_share(remaining, model.step_s)
+
+
+@inlined
+def _even_share(remaining: float, longest: float) -> float:
+    return remaining if remaining <= longest else remaining / np.ceil(remaining / longest - 1e-6)
 
 
 @inlined
@@ -116,9 +134,12 @@ def _work_controls(model: Record, boat: Record, controls: np.ndarray, dt: float)
 
 @inlined
 def _set_velocity(model: Record, boat: Record, nu: Wrench) -> None:
-    boat.diverged = not _fastest_m_s(model, nu) < _DIVERGED_FROUDE * model.hull.unit_froude_m_s
     for axis in range(6):
-        boat.velocity[axis] = 0.0 if boat.diverged else nu[axis]
+        boat.velocity[axis] = nu[axis]
+    if not _fastest_m_s(model, nu) < _DIVERGED_FROUDE * model.hull.unit_froude_m_s:
+        boat.diverged = True
+        for axis in range(6):
+            boat.velocity[axis] = 0.0
 
 
 @inlined

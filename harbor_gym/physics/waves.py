@@ -67,6 +67,8 @@ def draw_sea(sea: Record, boat: Record, regular: bool, hull: Record) -> None:
     """New waves of the boat's height, period and direction."""
     sea.components = 0 if boat.wave_height_m <= 0.0 else 1 if regular else COMPONENTS
     sea.orbit_rise_m = 0.0
+    for buoy in range(BUOYS):
+        sea.buoy_shift_m[buoy, 0] = sea.buoy_shift_m[buoy, 1] = 0.0
     fourth_powers = 0.0
     spread_share = uniform(boat, 0.0, 1.0)
     for j in range(sea.components):

@@ -18,7 +18,8 @@ from harbor_gym.physics import episode, ranging
 sim = hg.Simulation("runabout", harbor="marina", wave_height_m=0.1, wave_period_s=3)
 sim.surface_height(0, 0), sim.ranges(16, 20)
 for kernel in (episode.surface_heights, ranging.measure_ranges):
-    print(len(re.findall(r"\\bv?(?:f[nm]+add\\d+|mul|div)ps\\b|\\bf(?:mla|mul|div)\\s+v", *kernel.inspect_asm().values())))
+    assembly = "".join(kernel.inspect_asm().values())
+    print(len(re.findall(r"(?:madd[0-9]+|mul|div)ps|f(?:mla|mul|div).v", assembly)))
 """
 
 

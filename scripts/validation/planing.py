@@ -173,8 +173,8 @@ are towed by `harbor-gym trial resistance`. Ours carry a roughness allowance of 
 {table(calm_water())}
 
 Under power the references are **measured**: BoatTEST's trial of a Sea Ray SPX 230, and the Elco's reported trial speed.
-Power, pitch and mass are as published. The runabout's gear ratio (2.1), propeller diameter and centre of gravity are not
-published, and were **chosen with this trial in view**; the PT boat's shaft speed is estimated by the general rule.
+Power, pitch and mass are as published. The runabout's gear ratio (2.1), propeller diameter and centre of gravity are
+not published, and were **chosen with this trial in view**; the PT boat's shaft speed is estimated by the general rule.
 
 {table(under_power())}
 

@@ -1,0 +1,60 @@
+"""The package as users get it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+WITHOUT_EXTRAS = """
+import sys
+for extra in ("torch", "stable_baselines3", "pygame", "matplotlib", "imageio", "scipy"):
+    sys.modules[extra] = None
+import harbor_gym
+assert "numba" not in sys.modules and "site" in harbor_gym.__file__
+from harbor_gym.cli.app import main
+from harbor_gym.registry import TASKS
+for words in [["evaluate", task, "--episodes", "2", "--json"] for task in TASKS] + [["train", "docking"]]:
+    try:
+        main(words)
+    except SystemExit as stop:
+        print("exit", stop.code)
+"""
+
+
+def python(*words, cwd, **environment):
+    inherited = {key: value for key, value in os.environ.items() if key not in ("NUMBA_CACHE_DIR", "PYTHONPATH")}
+    done = subprocess.run(
+        [sys.executable, *map(str, words)], cwd=cwd, env=inherited | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_a_wheel_built_from_the_sdist_runs_every_agent_without_extras_or_a_writable_cache(tmp_path):
+    python("-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT, cwd=tmp_path)
+    site = tmp_path / "site"
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
+    # A file where each cache folder would go keeps even root from writing there.
+    for folder in {path.parent for path in site.rglob("*.py")}:
+        (folder / "__pycache__").touch()
+    done = python("-c", WITHOUT_EXTRAS, cwd=site, HOME=os.devnull, XDG_CACHE_HOME=os.devnull)
+    assert done.stdout.count("success_rate") == 4
+    assert [line for line in done.stdout.splitlines() if line.startswith("exit")] == ["exit 0"] * 4 + ["exit 2"]
+    assert "compiling" in done.stderr
+    assert "harbor-gym[train]" in done.stderr
+
+
+def test_an_upgrade_in_place_never_runs_stale_compiled_code(tmp_path):
+    shutil.copytree(ROOT / "harbor_gym", tmp_path / "harbor_gym", ignore=shutil.ignore_patterns("__pycache__"))
+    draw = (
+        "import numpy as np; from harbor_gym.physics import episode, state; out = np.zeros(1); "
+        "episode.draw_uniform(np.zeros(1, state.STATE), np.ones(1, bool), out); print(out[0])"
+    )
+    first, cached = (python("-c", draw, cwd=tmp_path) for _ in range(2))
+    assert ("compiling" in first.stderr, "compiling" in cached.stderr) == (True, False)
+    callee = tmp_path / "harbor_gym" / "physics" / "streams.py"
+    callee.write_text(callee.read_text().replace("return low + ", "return 7 + low + "))
+    assert float(python("-c", draw, cwd=tmp_path).stdout) == 7 + float(cached.stdout)
