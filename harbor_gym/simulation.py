@@ -247,11 +247,11 @@ class Simulation:
 
     # Random numbers for tasks
 
-    def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, mask: ArrayLike | None = None) -> Floats:
+    def uniform(self, low: float | Floats = 0.0, high: float | Floats = 1.0, mask: ArrayLike | None = None) -> Floats:
         """One number per boat from its own stream. Boats outside `mask` draw nothing and get `low`."""
         shares = np.zeros(self.num_boats)
         episode.draw_uniform(self.states, self._as_mask(mask), shares)
-        return low + np.subtract(high, low) * shares
+        return low + (high - low) * shares
 
     def normal(self, mask: ArrayLike | None = None) -> Floats:
         """One standard normal number per boat. Boats outside `mask` draw nothing and get 0."""
@@ -277,8 +277,8 @@ class Simulation:
     def _surface(self, boats: slice, north: Floats, east: Floats) -> Floats:
         heights = np.zeros(north.shape)
         if self._has_waves and heights.size:
-            rows = [np.array(axis, order="C").reshape(len(axis), -1) for axis in (north, east)]
-            episode.surface_heights(self.states[boats], self.seas[boats], *rows, heights.reshape(len(north), -1))
+            north, east = (np.array(axis, order="C").reshape(len(axis), -1) for axis in (north, east))
+            episode.surface_heights(self.states[boats], self.seas[boats], north, east, heights.reshape(len(north), -1))
         return heights
 
     def _as_mask(self, mask: ArrayLike | None) -> NDArray[np.bool_]:
@@ -295,7 +295,8 @@ class Simulation:
         if not isinstance(seed, Sequence | np.ndarray) or len(seed) != self.num_boats:
             raise InputError(f"seed must be an integer or a list of {self.num_boats}, not {str(seed)[:40]}")
         boats = [index for index in np.flatnonzero(mask).tolist() if seed[index] is not None]
-        self.states["seed_stream"][boats] = scramble(np.array([_fold(seed[index]) for index in boats], np.uint64))
+        folded: Any = np.array([_fold(seed[index]) for index in boats], np.uint64)
+        self.states["seed_stream"][boats] = scramble(folded)
 
 
 def _fold(seed: Any) -> int:

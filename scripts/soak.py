@@ -58,7 +58,7 @@ def soak_task(env: Any, steps: int) -> Counter[str]:
         observations, rewards, _, _, info = env.step(actions)
         faults["outside the observation space"] += not env.observation_space.contains(observations)
         faults["not finite"] += not (np.isfinite(rewards).all() and np.isfinite(sim.states["velocity"]).all())
-        faults["diverged"] += np.count_nonzero(info.get("outcome") == Outcome.DIVERGED)
+        faults["diverged"] += int(np.sum(info.get("outcome") == Outcome.DIVERGED))
         if sim.harbor is not None and step % 8 == 0:
             faults["inside a pier"] += inside_a_pier(sim)
     return faults

@@ -99,7 +99,7 @@ def _fit_foils(model: Record, boat: Boat) -> None:
         for screw in spec.propeller
         if screw.steerable
     ]
-    foils = sorted([*spec.rudder, *legs, *spec.keel], key=lambda foil: _race_over(foil, spec.propeller)[0])
+    foils: list[Any] = sorted([*spec.rudder, *legs, *spec.keel], key=lambda foil: _race_over(foil, spec.propeller)[0])
     model.foil_count = len(foils)
     for record, foil in zip(model.foils, foils, strict=False):
         record.place_m, record.steers = boat.place_of(foil), isinstance(foil, Rudder)

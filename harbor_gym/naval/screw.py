@@ -45,9 +45,8 @@ def ahead_curves(propeller: Propeller) -> tuple[Polynomial, Polynomial]:
 
 def zero_thrust_advance(thrust: Polynomial) -> float:
     """The J at which KT first reaches zero: infinite for a measured thruster whose thrust never does."""
-    return min(
-        (root.real for root in thrust.trim().roots() if abs(root.imag) < 1e-9 and 0 < root.real < 4), default=math.inf
-    )
+    roots = thrust.trim().roots().astype(complex).tolist()
+    return min((root.real for root in roots if abs(root.imag) < 1e-9 and 0 < root.real < 4), default=math.inf)
 
 
 def _b4_70(angle: np.ndarray, column: int) -> np.ndarray:
@@ -74,8 +73,10 @@ def four_quadrant_curves(propeller: Propeller) -> np.ndarray:
     )
 
     def as_reference(angle: np.ndarray) -> np.ndarray:
-        knots = [[-math.pi, at - math.pi, -math.pi / 2, 0, at, math.pi / 2, math.pi] for at in (zero, reference_zero)]
-        return np.interp(angle, *knots)
+        ours, theirs = (
+            [-math.pi, at - math.pi, -math.pi / 2, 0, at, math.pi / 2, math.pi] for at in (zero, reference_zero)
+        )
+        return np.interp(angle, ours, theirs)
 
     ahead = np.clip(angle, 0, zero)
     fade = np.clip(1 - abs(angle - ahead) / _FADE_RAD, 0, 1)

@@ -1,7 +1,6 @@
 """Scripted ways to run the Seakeeping passage."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from harbor_gym.tasks.base import Task
 
@@ -14,11 +13,11 @@ _COMFORTABLE_RIDE = 0.9  # of the limit
 class Autopilot:
     """Steers for the waypoint at a fixed throttle: one for all boats, or one for each."""
 
-    def __init__(self, task: Task, throttle: ArrayLike = 1.0) -> None:
+    def __init__(self, task: Task, throttle: float | np.ndarray = 1.0) -> None:
         self.observation_names, self.action_names = tuple(task.observation_names), tuple(task.action_names)
         self._fixed = throttle
 
-    def throttle(self, seen: dict[str, np.ndarray]) -> ArrayLike:
+    def throttle(self, seen: dict[str, np.ndarray]) -> float | np.ndarray:
         return self._fixed
 
     def __call__(self, observations: np.ndarray) -> np.ndarray:
@@ -41,7 +40,7 @@ class Autopilot:
 class SeakeepingPilot(Autopilot):
     """Eases to the pace that the deadline needs as the ride nears its limit, and right back when a screw draws air."""
 
-    def throttle(self, seen: dict[str, np.ndarray]) -> ArrayLike:
+    def throttle(self, seen: dict[str, np.ndarray]) -> float | np.ndarray:
         wanted = _PACE_MARGIN * seen["speed_needed"]
         on_time = wanted + 0.1 + 1.5 * (wanted - seen["surge"])
         throttle = np.clip(on_time + np.maximum(_COMFORTABLE_RIDE - seen["ride_rms"], 0), _EASED_THROTTLE, 1.0)

@@ -35,7 +35,7 @@ class _Log:
 
     @property
     def time_s(self) -> Floats:
-        return np.arange(len(self._rows)) * self.step_s
+        return np.arange(len(self._rows), dtype=np.float64) * self.step_s
 
     def track(self) -> tuple[Floats, Floats, Floats]:
         """North and east of the start, and heading in degrees."""
@@ -93,7 +93,7 @@ def zigzag(boat: Boat, speed_m_s: float, rudder_deg: float, dof: int | None = No
 def stop(boat: Boat, speed_m_s: float, dof: int | None = None) -> Report:
     """Full astern from a steady speed, and beside it the same boat left to coast down to a fifth of that speed."""
     sim, _ = approach(boat, speed_m_s, dof)
-    saved, curves, figures = sim.snapshot(), {}, {}
+    saved, curves, figures = sim.snapshot(), {}, dict[str, float]()
     for name, throttle, slowest in (("stopping", -1.0, 0.0), ("coasting", 0.0, 0.2 * speed_m_s)):
         sim.restore(saved)
         log = _Log(sim, speed_m_s)

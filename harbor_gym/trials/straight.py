@@ -53,7 +53,7 @@ def run_straight(boat: Boat, throttles: Floats, dof: int | None = None) -> tuple
             speeds.append(np.linalg.norm(sim.velocity[:, :3], axis=1))
         if np.allclose(speeds[-1], speeds[-250], rtol=2e-3):
             break
-    return sim, np.arange(len(speeds)) * step_s, np.array(speeds)
+    return sim, np.arange(len(speeds), dtype=np.float64) * step_s, np.array(speeds)
 
 
 def speed(boat: Boat, dof: int | None = None) -> Report:

@@ -21,7 +21,7 @@ THROTTLES = np.linspace(0.35, 1, 14)
 _DEADLINE_EPISODES = 300
 
 
-def _percent(succeeded: np.ndarray) -> float:
+def _percent(succeeded: np.ndarray | np.bool_) -> float:
     return 100 * float(succeeded.mean())
 
 

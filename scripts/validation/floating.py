@@ -1,6 +1,7 @@
 """Hydrostatics, and motions in regular waves."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +16,10 @@ from harbor_gym.trials.waves import response
 from .checks import Check, table, within, within_percent
 from .hulls import FRESH_WATER_KG_M3, box, wigley_iii
 
-HULLS = {"Wigley III": (wigley_iii, FRESH_WATER_KG_M3), "barge": (box, 1025.0)}
+HULLS: dict[str, tuple[Callable[[], Boat], float]] = {
+    "Wigley III": (wigley_iii, FRESH_WATER_KG_M3),
+    "barge": (box, 1025.0),
+}
 EXACT = {"Wigley III": (0.1875, 0.0295328, 3.74543), "barge": (1.5, 0.95, 21.1722)}
 # Computed with the panel code Capytaine 3.0.0 at zero speed: wavelength over length to heave and pitch.
 HEAD_SEAS = {

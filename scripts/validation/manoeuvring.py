@@ -125,8 +125,8 @@ kernel also uses, so these rule out mistakes in signs, axes and units.
 ![Turning circles and a zigzag of the KVLCC2 model](images/validation_manoeuvres.png)
 
 The references for `kvlcc2` are **measured**: MARIN's free-running tests of the 7 m model, at 1.179 m/s. The
-coefficients are those that Yasukawa and Yoshimura (2015) fitted to captive tests. One was **changed**: `R_0`, so that the shaft
-speed of the basin model holds the approach speed. Their own simulation also falls short of the 10° overshoots.
+coefficients are those that Yasukawa and Yoshimura (2015) fitted to captive tests. One was **changed**: `R_0`, so that
+the basin model's shaft speed holds the approach speed. Their own simulation also falls short of the 10° overshoots.
 
 {table(tanker())}
 

@@ -17,7 +17,7 @@ from .checks import Check, at_most, between, table, within, within_factor, withi
 from .hulls import planing_hull
 
 # Savitsky's method as computed by openplaning 0.4.9, within its range: speed to trim and resistance.
-SAVITSKY = {
+SAVITSKY: dict[str, tuple[tuple, dict[float, tuple[float, float]]]] = {
     "Savitsky's example": ((24.38, 4.2672, 27215.5, 10, (8.8392, 0.6096)), {
         18.006: (2.306, 31523), 20.578: (2.197, 35372), 23.15: (2.024, 39513)}),
     "Elco 80": ((24.38, 5.2, 56245, 10, (9.0, 1.5)), {
@@ -132,7 +132,7 @@ def ventilation() -> list[Check]:
         racing = sim.states["shaft_rps"].max() / sim.model["propellers"]["max_rps"].max()
         saved, before, controls[:, 1] = sim.snapshot(), sim.pose[:, 5], 1.0
         sim.step(controls, 10)
-        turn_rates.append(np.mean(sim.pose[:, 5] - before))
+        turn_rates.append((sim.pose[:, 5] - before).mean())
         sim.restore(saved)
     drawing_air, regained = sea.propeller_grip.min(axis=1) < 0.5, []
     for throttle in (1.0, 0.3):
