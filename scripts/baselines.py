@@ -31,6 +31,8 @@ DOCS, WORK = ROOT / "docs", ROOT / "runs" / "baselines"
 TASKS = ("docking", "crosswind", "seakeeping", "sailing")
 SEEDS = (0, 1, 2)
 SAC_SEEDS = (0,)
+SHORTER_RUNS = {"crosswind": {"steps": 6_000_000}}
+"""For the seeds other than the shipped one, where full runs would take too long."""
 MPC_EPISODES = 100
 ENVELOPE_SECTORS, ENVELOPE_EPISODES = 12, 200
 HEADING = ("policy", "success (95 % interval)", "episodes", "mean return", "time to success", "steps", "CPU minutes")
@@ -41,7 +43,10 @@ PAGE = """# Baselines
 from 0 up, as `harbor-gym evaluate TASK --policy POLICY` does. Intervals are Wilson's. Steps and CPU minutes are
 those of training, validation included, on one core ({processor}); for the other policies the minutes, in brackets,
 are those of the evaluation. PPO uses the `config.toml` of the task's shipped agent and SAC
-`configs/train/docking-sac.toml`, and a run's policy is its best in validation. The shipped agent is one of the PPO seeds, and its settings were tuned on that seed.
+`configs/train/docking-sac.toml`, and a run's policy is its best in validation. The shipped agent is one of
+the PPO seeds, and its settings were tuned on that seed. Where the other seeds show fewer steps, they were given
+shorter runs to save CPU time. Scores are those of the present physics, but some policies were trained before its last
+small changes, so training them again gives slightly different ones.
 
 {tables}
 
@@ -91,7 +96,7 @@ def trained(task: str, algo: str, seed: int) -> tuple[Path, Mapping[str, Any]]:
     if algo == "ppo" and (card := read_card(task))["seed"] == seed:
         return bundled("agents", task), card
     shipped_config = RunFolder(bundled("agents", task)).config_file if algo == "ppo" else None
-    config = resolve_config(task, {"algo": algo, "seed": seed}, shipped_config)
+    config = resolve_config(task, {"algo": algo, "seed": seed, **SHORTER_RUNS.get(task, {})}, shipped_config)
     job = Job(config, RunFolder(WORK / f"{task}-{algo}-seed{seed}"))
     if job.needs_training():
         print(f"training {job.folder.path.name}", flush=True)
