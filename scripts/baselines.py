@@ -86,6 +86,7 @@ def remembered(name: str, compute: Callable[[], Any]) -> Any:
 
 
 def timed_score(task: str, policy: str, episodes: int) -> dict[str, Any]:
+    evaluate(task, "random", range(1), {})  # so that compiling is not counted
     began_s = time.process_time()
     score = summarise(evaluate(task, policy, range(episodes), {}))
     return {"score": score, "cpu_s": time.process_time() - began_s}
@@ -113,9 +114,9 @@ def runs_of(task: str) -> Iterator[tuple[str, Path, Mapping[str, Any]]]:
 
 
 def row(label: str, record: Mapping[str, Any]) -> tuple[str, ...]:
-    score, minutes = record["score"], f"{record['cpu_s'] / 60:.1f}"
+    score, minutes = record["score"], record["cpu_s"] / 60
     time_s = score["mean_time_to_success_s"]
-    cost = (f"{record['steps']:,}", minutes) if "steps" in record else ("", f"({minutes})")
+    cost = (f"{record['steps']:,}", f"{minutes:.1f}") if "steps" in record else ("", f"({minutes:.2f})")
     figures = (f"{score['episodes']:,}", f"{score['mean_return']:.2f}", "" if time_s is None else f"{time_s:.0f} s")
     return label, describe_success(score), *figures, *cost
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 import typer
 
@@ -50,6 +51,7 @@ def _import_modules(arguments: Sequence[str]) -> list[str]:
     parser.add_argument("--import", dest="modules", metavar="MODULE", action="append", default=[])
     found, others = parser.parse_known_args(arguments)
     options.imported_modules[:] = found.modules
-    for module in found.modules:
-        import_named_module(module)
+    with redirect_stdout(sys.stderr):  # standard output may be promised to --json
+        for module in found.modules:
+            import_named_module(module)
     return others

@@ -59,6 +59,8 @@ class Batch:
         task = self.task
         if not task.observation_names:
             raise InputError(f"{type(task).__name__} has no observation_names")
+        if len(task.observation_units) not in (0, len(task.observation_names)):
+            raise InputError(f"{type(task).__name__} must have as many observation_units as observation_names, or none")
         if not task.action_names:
             raise InputError(f"the boat {task.sim.boat.name!r} has no controls, so there is nothing for an agent to do")
         limit = task.observation_limit

@@ -80,7 +80,7 @@ def read_network(path: Path) -> Network:
             network = Network(header, arrays["mean"], arrays["std"], layers)
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, MemoryError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, MemoryError, RuntimeError) as error:
         raise InputError(f"{path}: not a policy file, or a damaged one ({error})") from None
     _check_arrays(network, path)
     return network
