@@ -116,7 +116,8 @@ class BoatVectorEnv(BatchView, VectorEnv):
         return self.batch.render(0) if self.render_mode else None
 
     def close_extras(self, **kwargs: Any) -> None:
-        self.batch.close()
+        if hasattr(self, "batch"):  # gymnasium 1.2 also closes an environment whose options were refused
+            self.batch.close()
 
 
 def _with_masks(entries: Iterable[tuple[str, Any]], mask: Mask) -> dict[str, Any]:
