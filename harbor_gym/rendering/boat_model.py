@@ -43,6 +43,8 @@ class BoatModel:
     """In body axes from the centre of gravity."""
 
     mesh: Mesh
+    seen_from_helm: int
+    """How many triangles, from the first. The rest are under the deck."""
     eye_m: Floats
     deck: "Deck"
 
@@ -91,7 +93,8 @@ def model_of(boat: Boat) -> BoatModel:
     else:
         upperworks, eye = _cabin_boat(deck)
     origin = boat.body_point(0.0, 0.0, 0.0)
-    return BoatModel(moved(joined(upperworks, hull), origin), np.add(eye, origin), deck)
+    mesh = moved(joined(upperworks, hull), origin)
+    return BoatModel(mesh, len(mesh if spec.hull.hulls == 2 else upperworks), np.add(eye, origin), deck)
 
 
 def _hull(deck: Deck, topsides: int, stripe: int) -> Mesh:
@@ -230,7 +233,7 @@ def _yacht(deck: Deck) -> Upperworks:
         house(0.3 * length, 0.72 * length, 0.3 * beam, levels, [WHITE, GLASS, WHITE, CREAM], 1.6, 0.6),
         _rail(deck, 0.05, 0.055 * length),
     )
-    return mesh, (0.08 * length, 0.2 * beam, -top - 0.16 * length)
+    return mesh, (0.07 * length, 0.26 * beam, -top - 0.11 * length)
 
 
 def _open_ship(deck: Deck) -> Upperworks:

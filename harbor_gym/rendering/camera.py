@@ -68,22 +68,22 @@ class Camera:
         time_s, heading, level = self._lagging or (subject.time_s, yaw, 0.0)
         caught_up = 1 - math.exp(-abs(subject.time_s - time_s) / (0.3 * math.sqrt(boat.length_m)))
         heading += caught_up * math.remainder(yaw - heading, math.tau)
-        level += 0.5 * caught_up * (down - level)
+        level = down + float(np.clip((1 - 0.5 * caught_up) * (level - down), -0.2 * boat.length_m, 0.2 * boat.length_m))
         self._lagging = (subject.time_s, heading, level)
 
         mast_m = boat.spec.sail.height_m + boat.spec.sail.foot_above_water_m if boat.spec.sail else 0.0
-        distance = max(1.75 * boat.length_m, 1.75 * mast_m) / self.zoom
+        distance = max(1.75 * boat.length_m, 2.1 * mast_m) / self.zoom
         tilt = np.clip((0.3 if subject.sim.harbor else 0.14) + 1.5 * self.dragged[1], 0.03, 1.4)
-        attitude = placing(0, 0, -tilt, heading + 0.35 + 3 * self.dragged[0])
-        aim = np.array([north, east, level - max(0.08 * boat.length_m, 0.4 * mast_m)])
+        attitude = placing(0, 0, -tilt, heading + (0.7 if mast_m else 0.35) + 3 * self.dragged[0])
+        aim = np.array([north, east, level - max(0.08 * boat.length_m, 0.33 * mast_m)])
         eye = aim - distance * attitude[:, 0]
-        eye[2] = min(eye[2], -subject.sim.surface_of(0, *eye[:2]) - 0.04 * boat.length_m, -0.04 * boat.length_m)
+        eye[2] = min(eye[2], -subject.sim.surface_of(0, *eye[:2]) - 0.04 * boat.length_m)
         return _lens(eye, attitude, 1.15 * size[1], size, 0.02 * boat.length_m)
 
     def _helm(self, subject: Subject, size: tuple[int, int]) -> Lens:
         boat, (roll, pitch, yaw) = subject.sim.boat, subject.pose[3:]
         eye = carried(model_of(boat).eye_m, subject.placing)
-        eye[2] = min(eye[2], -subject.sim.surface_of(0, *eye[:2]) - 0.02 * boat.length_m, -0.02 * boat.length_m)
+        eye[2] = min(eye[2], -subject.sim.surface_of(0, *eye[:2]) - 0.02 * boat.length_m)
         head = placing(0, _HEAD_FOLLOWS_BOAT * roll, _HEAD_FOLLOWS_BOAT * pitch, yaw)
         glance = placing(0, 0, -np.clip(0.17 + 1.5 * self.dragged[1], -1.0, 1.2), 3 * self.dragged[0])
         return _lens(eye, head[:, :3] @ glance, 0.9 * size[1] * max(self.zoom, 0.6), size, 0.005 * boat.length_m)

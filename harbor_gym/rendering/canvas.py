@@ -17,6 +17,7 @@ from harbor_gym.rendering.raster.water import SCRATCH_ROWS
 
 SIZE = (960, 640)
 _CIRCLE = np.exp(2j * np.pi * np.arange(33) / 32).view(np.float64).reshape(-1, 2)
+_FINER = 3
 _OPAQUE = np.int32(-1 << 24)
 
 
@@ -103,13 +104,20 @@ def direction(angle_rad: float) -> Floats:
 
 @lru_cache(maxsize=512)
 def _lettering(words: str, size: int) -> NDArray[np.uint8]:
-    # No font is kept: any other environment's close() may shut pygame down. Lettering at three times the size and
-    # shrinking it gives small text even spacing.
-    pygame.font.init()
-    printable = "".join(filter(str.isprintable, words)) or " "
-    large = pygame.font.Font(None, round(3 * 1.45 * size)).render(printable, True, "white")
-    small = pygame.transform.smoothscale(large, (max(large.get_width() // 3, 1), large.get_height() // 3))
-    return np.ascontiguousarray(pygame.surfarray.array_alpha(small).T)
+    large = np.hstack([_glyph(letter, size) for letter in [*filter(str.isprintable, words), " "]])
+    width = (large.shape[1] - _glyph(" ", size).shape[1]) // _FINER + 1
+    return (large[:, : _FINER * width].reshape(-1, width, _FINER) @ np.ones(_FINER, np.float32)).astype(np.uint8)
+
+
+@lru_cache(maxsize=2048)
+def _glyph(letter: str, size: int) -> NDArray[np.float32]:
+    """Its columns are finer than pixels, so that small text is evenly spaced."""
+    pygame.font.init()  # and no font is kept, since any other environment's close() may shut pygame down
+    font = pygame.font.Font(None, round(_FINER * 1.45 * size))
+    drawn = pygame.surfarray.array_alpha(font.render(letter + " ", True, "white")).T[:, : font.size(letter)[0]]
+    rows = font.get_linesize() // _FINER
+    padded = np.pad(drawn, ((0, _FINER * rows), (0, 0)))[: _FINER * rows]
+    return padded.reshape(rows, _FINER, drawn.shape[1]).mean(1, dtype=np.float32) / _FINER
 
 
 @lru_cache(maxsize=64)

@@ -63,7 +63,7 @@ class Marks:
         every_s = 16 * trail.beat_s * 2 ** math.ceil(math.log2(max(track[-1, 0] / (200 * trail.beat_s), 1)))
         last = np.full(2, np.inf)
         for time_s, north, east, yaw in track[np.searchsorted(track[:, 0], np.arange(0, track[-1, 0], every_s))]:
-            if math.dist(last, (north, east)) > 0.2 * self.boat.length_m:
+            if math.dist(last, (north, east)) > 0.3 * self.boat.length_m:
                 last, fading = np.array([north, east]), 0.45 + 0.55 * time_s / (track[-1, 0] + every_s)
                 outline = geometry.placed(self.boat.outline_m, last, yaw)
                 self._patch(outline, palette.TEXT, 0.07 * fading, 1.2, 0.45 * fading)
@@ -122,6 +122,8 @@ class Marks:
         """How far off the goal is, over it if it is in the picture and at the nearest edge if not."""
         subject, canvas = self.subject, self.canvas
         distance_m = math.dist(subject.goal[:2], subject.pose[:2])
+        if distance_m < 0.5 * self.boat.length_m:
+            return
         seen = in_camera_axes(self.lens, (*subject.goal[:2], 0))
         spot, middle = on_canvas(self.lens, seen), np.array(canvas.size) / 2
         if seen[2] > 0 and (np.abs(spot - middle) < middle).all():

@@ -8,7 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from harbor_gym.rendering.raster.grids import triangulate
 
 Mesh = NDArray[np.float32]
-"""(triangles, 3, 7): each corner's place, its normal, and a colour, whose 24 bits a float32 holds exactly."""
+"""(triangles, 3, 7): each corner's place, its normal, and a colour, whose 24 bits a float32 holds exactly.
+
+A negative colour marks cloth, which the light shines through.
+"""
 Floats = NDArray[np.float64]
 
 EMPTY: Mesh = np.zeros((0, 3, 7), np.float32)

@@ -72,7 +72,7 @@ def _cloth(subject: Subject, flat: Floats, normal: tuple[float, float], fullness
     flogging = 0.25 * (1 - fill) * min(math.hypot(*wind) / 4, 1) * np.sin(11 * _ACROSS + 4 * _UP - 9 * subject.time_s)
     chord = math.dist(flat[0, 0], flat[0, -1])
     belly = _BELLY * chord * fullness * (math.copysign(fill, wind @ normal) + flogging)
-    return sheet(flat + belly[..., None] * (*normal, 0), colour, smooth=True)
+    return sheet(flat + belly[..., None] * (*normal, 0), -colour, smooth=True)
 
 
 @lru_cache(maxsize=8)

@@ -16,10 +16,10 @@ from harbor_gym.rendering.scenery import SUN, sky_panorama
 from harbor_gym.rendering.subject import Subject
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
-_RINGS, _SPOKES = 170, 90
+_RINGS, _SPOKES = 150, 70
 _FARTHEST_WAVELENGTHS = 40
-_RIPPLE_LENGTHS_M = 3.1 * 0.74 ** np.arange(10)
-_RIPPLE_BEARINGS_RAD = np.array([0.2, -0.75, 0.95, -0.25, 1.5, -1.25, 0.55, 2.3, -0.5, 1.15])
+_RIPPLE_LENGTHS_M = 2.9 * 0.7 ** np.arange(8)
+_RIPPLE_BEARINGS_RAD = np.array([0.2, -0.75, 0.95, -0.25, 1.5, -1.25, 0.55, 2.3])
 _NO_SKY = np.zeros((1, 1), np.int32)
 
 
@@ -48,14 +48,17 @@ def _fan(lens: Lens, subject: Subject) -> tuple[Floats, Floats]:
     off_ahead = np.abs(np.angle((rays[:, 0] + 1j * rays[:, 1]) * np.exp(-1j * ahead))).max()
     spread = off_ahead + 0.03 if off_ahead < math.pi / 2 else math.pi
     bearings = ahead + np.linspace(-spread, spread, _SPOKES)
-    knee = 2 * abs(lens.eye[2])
-    radii = np.geomspace(1.001 * knee, knee + _farthest_m(lens, subject), _RINGS)[:, None] - knee
+    clearance_m = max(-lens.eye[2] - 1.5 * subject.state["wave_height_m"], 0.0)
+    steepest = max(rays[:, 2].max(), 0.1) / max(np.hypot(rays[:, 0], rays[:, 1]).min(), 1e-3)
+    knee = 2 * max(abs(lens.eye[2]), 0.1 * subject.sim.boat.length_m)
+    nearest = 0.7 * clearance_m / steepest if spread < math.pi else 0.0
+    radii = np.geomspace(1.001 * knee + nearest, knee + _farthest_m(lens, subject), _RINGS)[:, None] - knee
     return lens.eye[0] + radii * np.cos(bearings), lens.eye[1] + radii * np.sin(bearings)
 
 
 def _farthest_m(lens: Lens, subject: Subject) -> float:
     """Beyond this the waves are under a few pixels high, and the sea is drawn level."""
-    return max(_FARTHEST_WAVELENGTHS * GRAVITY_M_S2 * subject.state["wave_period_s"] ** 2 / math.tau, -30 * lens.eye[2])
+    return max(_FARTHEST_WAVELENGTHS * GRAVITY_M_S2 * subject.state["wave_period_s"] ** 2 / math.tau, 30 * abs(lens.eye[2]), 9 * subject.sim.boat.length_m)
 
 
 def shape_water(canvas: Canvas, lens: Lens, subject: Subject) -> None:
@@ -111,6 +114,6 @@ def _ripples(lens: Lens, subject: Subject) -> np.ndarray:
     time_s = 0.0 if from_above else subject.time_s
     hertz = 0.6 * np.sqrt(GRAVITY_M_S2 / (math.tau * lengths_m))
     turns = per_m @ (lens.eye[:2] - time_s * state["current_m_s"]) - hertz * time_s
-    slope = (0.02 + 0.0016 * min(state["wind_speed_m_s"], 10)) * (0.5 if from_above else 1)
+    slope = (0.022 + 0.0018 * min(state["wind_speed_m_s"], 10)) * (0.5 if from_above else 1)
     ripples = np.column_stack([per_m, turns % 1, np.full(len(turns), slope)]).astype(np.float32)
-    return ripples[1:5] if from_above else ripples
+    return ripples[: 4 if state["wave_height_m"] else 3] if from_above else ripples

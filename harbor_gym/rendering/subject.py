@@ -56,7 +56,7 @@ class Subject:
         sim.step([later.controls], max(time_s - self.time_s, 0.0))
         return replace(later, sim=sim)
 
-    @property
+    @cached_property
     def state(self) -> Record:
         return self.sim.states[0]
 
@@ -84,7 +84,7 @@ class Subject:
 
     @cached_property
     def water_level_m(self) -> float:
-        return float(self.sim.surface_of(0, *self.pose[:2]))
+        return float(self.sim.surface_of(0, *self.pose[:2])) if self.sim.weather.has_waves else 0.0
 
     @cached_property
     def apparent_wind_m_s(self) -> Floats:

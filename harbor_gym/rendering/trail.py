@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harbor_gym.rendering.mesh import Floats, carried, points
+from harbor_gym.rendering.mesh import Floats, carried, points, segments
 from harbor_gym.rendering.subject import Subject
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
@@ -46,8 +46,10 @@ class Trail:
             self._track = np.vstack([self._track, self._now])
             if len(self._track) > _MOST_TRACK_POINTS:
                 self._track, self._track_step_s = self._track[::2], 2 * self._track_step_s
+        self._churn = _churn(subject)
+        self._shed = (time_s, _stirrings(subject, self._churn))
         if not self._wake or time_s >= self._wake[-1][0] + self.beat_s:
-            self._wake.append((time_s, _stirrings(subject)))
+            self._wake.append(self._shed)
 
     def _knock(self, knock: Knock) -> None:
         """One bump lasts several frames. Keep it as one, at its hardest."""
@@ -62,14 +64,16 @@ class Trail:
 
     def foam(self, subject: Subject) -> Floats:
         """Streaks, each between two (north, east, radius, strength), that join what each source has shed."""
-        times, shed = zip(*self._wake, (subject.time_s, _stirrings(subject)), strict=True)
+        times, shed = zip(*self._wake, self._shed, strict=True)
         age_s = (subject.time_s - np.array(times))[:, None, None]
-        place, velocity, radius, growth, strength, beats = np.split(np.array(shed), [2, 4, 5, 6, 7], axis=-1)
+        sources = np.array(shed)
+        place, velocity = sources[..., :2], sources[..., 2:4]
+        radius, growth, strength, beats = (sources[..., column, None] for column in range(4, 8))
         spent = np.minimum(age_s / (beats * self.beat_s), 1)
         place = place + age_s * (velocity * (1 - 0.5 * spent) + subject.state["current_m_s"])
         blobs = np.concatenate([place, radius * (1 + growth * np.sqrt(spent)), strength * (1 - spent) ** 2], -1)
-        streaks = np.stack([blobs[:-1], blobs[1:]], 2).reshape(-1, 2, 4)
-        return np.concatenate([streaks[streaks[:, :, 3].max(1) > 0.03], _along_the_hull(subject)])
+        streaks = segments(blobs).swapaxes(1, 2).reshape(-1, 2, 4)
+        return np.concatenate([streaks[streaks[:, :, 3].max(1) > 0.03], _along_the_hull(subject, self._churn)])
 
 
 def _churn(subject: Subject) -> float:
@@ -77,22 +81,23 @@ def _churn(subject: Subject) -> float:
     boat = subject.sim.boat
     clearance_m = -subject.pose[2] - subject.water_level_m - boat.spec.hull.cg_above_keel_m
     froude = math.hypot(*subject.state["velocity"][:2]) / math.sqrt(GRAVITY_M_S2 * boat.length_m)
-    return math.tanh(3 * froude) * float(np.clip(1 - clearance_m / (0.03 * boat.length_m), 0, 1))
+    return math.tanh(3 * froude) * min(max(1 - clearance_m / (0.03 * boat.length_m), 0), 1)
 
 
-def _along_the_hull(subject: Subject) -> Floats:
-    boat, churn = subject.sim.boat, _churn(subject)
+def _along_the_hull(subject: Subject, churn: float) -> Floats:
+    boat, blobs = subject.sim.boat, np.empty((3, 4))
     x = boat.centre_x_m + boat.length_m * np.array([-0.45, 0.1, 0.36])
-    ends = carried(points(x, boat.lines.hull_offset_m * np.array([[-1], [1]]), 0), subject.placing)
-    radius = boat.spec.hull.each_beam_m * (np.array([0.5, 0.52, 0.25]) + 0.25 * churn)
-    blobs = np.concatenate([ends[..., :2], np.broadcast_to(points(radius, 2 * churn, 0)[:, :2], (2, 3, 2))], -1)
-    blobs[..., 3] *= (0.5, 1, 1)
-    return np.concatenate([np.stack([side[:-1], side[1:]], 1) for side in blobs[: boat.spec.hull.hulls]])
+    blobs[:, 2] = boat.spec.hull.each_beam_m * (np.array([0.5, 0.52, 0.25]) + 0.25 * churn)
+    blobs[:, 3], streaks = (churn, 2 * churn, 2 * churn), []
+    for side in (-1, 1)[: boat.spec.hull.hulls]:
+        blobs[:, :2] = carried(points(x, side * boat.lines.hull_offset_m, 0), subject.placing)[:, :2]
+        streaks.append(segments(blobs))
+    return np.concatenate(streaks)
 
 
-def _stirrings(subject: Subject) -> Floats:
+def _stirrings(subject: Subject, churn: float) -> Floats:
     """For each source of foam: north, east, their rates, radius, its growth, strength, and life in beats."""
-    boat, state, model, churn = subject.sim.boat, subject.state, subject.sim.model[0], _churn(subject)
+    boat, state, model = subject.sim.boat, subject.state, subject.sim.model[0]
     beam, stern = boat.spec.hull.each_beam_m, boat.centre_x_m - 0.5 * boat.length_m
     spread = _KELVIN_SPREAD * min(abs(state["velocity"][0]), 0.6 * math.sqrt(GRAVITY_M_S2 * boat.length_m))
     rows: list[tuple[float, ...]] = [(stern, 0, 0, 0, 0.42 * boat.beam_m, 1.2, 0.85 * churn, _WAKE_SAMPLES)]

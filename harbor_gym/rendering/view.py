@@ -59,9 +59,7 @@ class View:
         trail = self.follow(subject)
         track_m = trail.track[:, 1:3]
         lens = self.camera.lens(subject, track_m, canvas.size)
-        marks = _draw_scene(canvas, lens, subject, trail, ghost)
-        if self.shows_rays:
-            marks.rays()
+        marks = _draw_scene(canvas, lens, subject, trail, ghost, self.camera.name == "helm", self.shows_rays)
         forces = marks.forces() if self.shows_forces else []
         marks.knocks(trail, every_one=False)
         if math.dist(track_m[0], subject.goal[:2]) > _MAP_BEYOND_LENGTHS * subject.sim.boat.length_m:
@@ -86,15 +84,22 @@ class View:
             instruments.draw_scale(canvas, lens)
 
 
-def _draw_scene(canvas: Canvas, lens: Lens, subject: Subject, trail: Trail, ghost: Ghost | None) -> Marks:
-    marks, afloat = Marks(canvas, lens, subject), _boat(subject) + _buoy(subject)
-    ashore, ashore_on_water = _harbor(lens, subject)
-
-    solids = {SOLID: afloat + ashore}
+def _draw_scene(
+    canvas: Canvas,
+    lens: Lens,
+    subject: Subject,
+    trail: Trail,
+    ghost: Ghost | None,
+    on_board: bool = False,
+    rays: bool = False,
+) -> Marks:
+    marks, boat, mark = Marks(canvas, lens, subject), _boat(subject, on_board), _buoy(subject)
+    harbor, harbor_on_water = _harbor(lens, subject)
+    solids, on_water = {SOLID: boat + mark + harbor}, ([] if on_board else boat) + mark + harbor_on_water
     if looks_down(lens):
-        solids[SHADOW] = afloat + ashore_on_water
+        solids[SHADOW] = on_water
     else:
-        draw_reflections(_queue(canvas, lens, subject, {MIRRORED: afloat + ashore_on_water}), canvas.mirror, lens.width)
+        draw_reflections(_queue(canvas, lens, subject, {MIRRORED: on_water}), canvas.mirror, lens.width)
     sea.shape_water(canvas, lens, subject)
     sea.add_foam(canvas, lens, subject, trail.foam(subject))
     sea.colour_water(canvas, lens, subject)
@@ -102,6 +107,8 @@ def _draw_scene(canvas: Canvas, lens: Lens, subject: Subject, trail: Trail, ghos
     marks.bounds()
     marks.goal()
     marks.track(trail)
+    if rays:
+        marks.rays()
     if ghost:
         marks.path(ghost.track_m, palette.GHOST, 2, 0.8)
         solids[GHOST] = [body._replace(mesh=painted(body.mesh, palette.GHOST)) for body in _boat(ghost.subject)]
@@ -124,10 +131,10 @@ def _whole(mesh: Mesh, place: Floats) -> Body:
     return Body(mesh, np.array([(0, len(mesh))]), place)
 
 
-def _boat(subject: Subject) -> list[Body]:
-    bodies, turn = [_whole(model_of(subject.sim.boat).mesh, subject.placing)], subject.placing[:, :3]
-    shift = subject.placing * (0, 0, 0, 1)
-    return bodies + [_whole(mesh, turn @ on_board + shift) for mesh, on_board in moving_parts(subject)]
+def _boat(subject: Subject, on_board: bool = False) -> list[Body]:
+    model, turn, shift = model_of(subject.sim.boat), subject.placing[:, :3], subject.placing * (0, 0, 0, 1)
+    hull = _whole(model.mesh[: model.seen_from_helm] if on_board else model.mesh, subject.placing)
+    return [hull, *(_whole(mesh, turn @ place + shift) for mesh, place in moving_parts(subject))]
 
 
 def _buoy(subject: Subject) -> list[Body]:

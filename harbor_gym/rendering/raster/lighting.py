@@ -12,6 +12,7 @@ from harbor_gym.rendering.raster.triangles import Corner, index_from, projected,
 
 SOLID, GHOST, MIRRORED, SHADOW = range(4)
 _AMBIENT, _SKYLIGHT, _SUNLIGHT = 0.7, 0.09, 0.27
+_CLOTH_GLOW = 0.82
 _THINNEST_PX = 0.08
 
 
@@ -85,6 +86,9 @@ def _place(lens: Lens, vertex: np.ndarray, placing: np.ndarray, sun: Vector, man
     x, y, depth = to_camera(lens, north, east, down)
     normal = _turned(placing, vertex[3], vertex[4], vertex[5])
     sky, direct = -_SKYLIGHT * normal[2], _SUNLIGHT * dot(normal, sun)
+    if vertex[6] < 0:
+        glow = _CLOTH_GLOW + abs(direct) * (1.0 - _CLOTH_GLOW) / _SUNLIGHT
+        return x, y, depth, glow, glow
     return x, y, depth, _AMBIENT + sky + max(direct, 0.3 * direct), _AMBIENT - sky - min(direct, 0.3 * direct)
 
 
@@ -125,4 +129,4 @@ def queue_mesh(
             normal = cross((b[0], b[1], b[2]), (c[0], c[1], c[2]))
             if (dot((a[0], a[1], a[2]), normal) > 0.0) != (manner == MIRRORED):
                 a, b, c = _other_face(a), _other_face(b), _other_face(c)
-            _clip_and_add(lens, queue, a, b, c, int(mesh[index, 0, 6]), manner)
+            _clip_and_add(lens, queue, a, b, c, int(abs(mesh[index, 0, 6])), manner)

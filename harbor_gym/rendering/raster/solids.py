@@ -1,17 +1,35 @@
 """Depth-buffered triangles at four samples a pixel, drawn a band of rows at a time so as to stay in the cache."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from harbor_gym.physics.compiling import inlined, kernel, subroutine
-from harbor_gym.rendering.raster.lens import HALF, LANES, ONE, ZERO, at_least, at_most, channels, f4, packed, unit_range
+from harbor_gym.rendering.raster.lens import (
+    HALF,
+    LANES,
+    ONE,
+    ZERO,
+    Vector4,
+    at_least,
+    at_most,
+    channels,
+    f4,
+    mixed,
+    packed,
+    unit_range,
+)
 from harbor_gym.rendering.raster.lighting import GHOST, SHADOW, Queue
-from harbor_gym.rendering.raster.triangles import Corner, edge, gradient, index_from, span
+from harbor_gym.rendering.raster.triangles import Corner, along, edge, gradient
 
-SAMPLES, BAND_ROWS = 4, 12
+SAMPLES, BAND_ROWS = 4, 16
 _ROTATED_GRID = ((0.375, 0.125), (0.875, 0.375), (0.125, 0.625), (0.625, 0.875))  # smooths edges of every slope
 _SHADOW_NEARNESS, _FARTHEST = f4(1e-20), f4(1e-12)  # a shadow is behind everything, yet not empty
+_OVERLAP_PX = 0.004  # so that rounding opens no cracks between triangles
+
+Plane = tuple[float, float, float]
+"""A value at the picture's origin, and its change per column and per row."""
 
 
 class Layer(NamedTuple):
@@ -38,45 +56,87 @@ def _corner(values: np.ndarray) -> Corner:
     return values[0], values[1], values[2], values[3], 0.0
 
 
+@inlined
+def _inwards(start: Corner, end: Corner, opposite: Corner) -> Plane:
+    """Roughly the distance in pixels from one side, towards the corner opposite."""
+    x, y = start[1] - end[1], end[0] - start[0]
+    scale = math.copysign(1.0 / (abs(x) + abs(y)), x * (opposite[0] - start[0]) + y * (opposite[1] - start[1]))
+    return _OVERLAP_PX - scale * (x * start[0] + y * start[1]), scale * x, scale * y
+
+
+@inlined
+def _plane(a: Corner, b: Corner, c: Corner, value: int) -> Plane:
+    per_column, per_row = gradient(a, b, c, value)
+    return a[value] - per_column * a[0] - per_row * a[1], per_column, per_row
+
+
+@inlined
+def _from_pixel(plane: Plane, column: int, row: int) -> Vector4:
+    """Close to its own origin, float32 is precise enough."""
+    return f4(plane[0] + column * plane[1] + row * plane[2]), f4(plane[1]), f4(plane[2])
+
+
+@inlined
+def _at(plane: Vector4, x: np.float32, y: np.float32) -> np.float32:
+    return plane[0] + x * plane[1] + y * plane[2]
+
+
+@inlined
+def _inside(sides: tuple[Vector4, Vector4, Vector4], x: np.float32, y: np.float32) -> np.bool_:
+    return at_most(at_most(_at(sides[0], x, y), _at(sides[1], x, y)), _at(sides[2], x, y)) > ZERO
+
+
+@inlined
+def _put(nearness: np.ndarray, colours: np.ndarray, i: int, here: np.float32, colour: np.int32) -> None:
+    # Blended by a mask: given a choice, LLVM would use masked stores, which are very slow on some processors.
+    old, old_colour = nearness[i], colours[i]
+    colours[i] = old_colour ^ (old_colour ^ colour) & -np.int32(here > old)
+    nearness[i] = at_least(here, old)
+
+
+@inlined
+def _lit(colour: Vector4, light: np.float32) -> np.int32:
+    return packed(mixed((ZERO, ZERO, ZERO), colour, unit_range(light)))
+
+
 @subroutine
 def _fill(layer: Layer, from_row: int, width: int, corners: np.ndarray, details: np.ndarray) -> None:
-    a, b, c, colour, manner = _corner(corners[0]), _corner(corners[1]), _corner(corners[2]), details[2], details[3]
-    long, upper, lower, top, bottom = edge(a, c), edge(a, b), edge(b, c), f4(a[1]), f4(c[1])
-    (near_x, near_y), (light_x, light_y) = gradient(a, b, c, 2), gradient(a, b, c, 3)
-    red, green, blue = channels(colour)
+    a, b, c, manner = _corner(corners[0]), _corner(corners[1]), _corner(corners[2]), details[3]
+    long, upper, lower = edge(a, c), edge(a, b), edge(b, c)
+    lefts, rights = ((long, long), (upper, lower)) if along(long, lower[1]) < b[0] else ((upper, lower), (long, long))
+    leftmost, rightmost = f4(max(min(a[0], b[0], c[0]), 0.0)), f4(min(max(a[0], b[0], c[0]), width - 0.5))
+    planes = _inwards(a, b, c), _inwards(b, c, a), _inwards(c, a, b), _plane(a, b, c, 2), _plane(a, b, c, 3)
+    colour, xs, ys = channels(details[2]), layer.sample_x, layer.sample_y
+    is_plain, plain = manner != GHOST and a[3] == b[3] == c[3], _lit(colour, f4(a[3]))
     drawn_to = HALF if manner == GHOST else ONE  # a ghost takes half of each pixel's samples
     for row in range(max(details[0], from_row), min(details[1], from_row + len(layer.reach))):
-        above, below = at_least(f4(row), top), at_most(f4(row + 1), bottom)
-        entering, leaving = span(long, upper, lower, above), span(long, upper, lower, below)
-        left, right = at_most(entering[0], leaving[0]), at_least(entering[1], leaving[1])
-        if above <= lower[1] <= below:
-            left, right = at_most(left, lower[0]), at_least(right, lower[0])
-        first, stop = index_from(left - 1, width), index_from(right, width)
-        if first >= stop:
+        left, right, top = leftmost, rightmost, f4(row)
+        for k in range(2):
+            left = at_least(along(lefts[k], top + f4(lefts[k][2] < 0)), left)
+            right = at_most(along(rights[k], top + f4(rights[k][2] > 0)), right)
+        if left > right:
             continue
-        reach = layer.reach[row - from_row]
-        reach[0], reach[1] = min(reach[0], first), max(reach[1], stop)
-        start, count = first * layer.samples, ((stop - first) * layer.samples + LANES - 1) & -LANES
+        first, stop, reach = int(left), int(right) + 1, layer.reach[row - from_row]
+        reach[0], reach[1] = min(reach[0], first), max(reach[1], stop + LANES // layer.samples)
+        start, count = np.uint32(first * layer.samples), ((stop - first) * layer.samples + LANES - 1) & -LANES
         nearness, colours = layer.nearness[row - from_row][start:], layer.colours[row - from_row][start:]
-        xs, ys, across, down = layer.sample_x[start:], layer.sample_y[start:], first - a[0], row - a[1]
-        near, light = f4(a[2] + across * near_x + down * near_y), f4(a[3] + across * light_x + down * light_y)
+        sides = (
+            _from_pixel(planes[0], first, row),
+            _from_pixel(planes[1], first, row),
+            _from_pixel(planes[2], first, row),
+        )
+        near, light = _from_pixel(planes[3], first, row), _from_pixel(planes[4], first, row)
         if manner == SHADOW:
             for i in range(count):
-                x, y, old = xs[i], ys[i] + f4(row), nearness[i]
-                begins, ends = span(long, upper, lower, y)
-                inside = (x >= begins) & (x < ends) & (y >= top) & (y < bottom)
-                nearness[i] = old + _SHADOW_NEARNESS * f4(np.int32(inside))
-            continue
-        for i in range(count):
-            x, y, old, old_colour = xs[i], ys[i] + f4(row), nearness[i], colours[i]
-            begins, ends = span(long, upper, lower, y)
-            inside = (x >= begins) & (x < ends) & (y >= top) & (y < bottom) & (ys[i] < drawn_to)
-            here = near + (x - f4(first)) * f4(near_x) + ys[i] * f4(near_y) if inside else ZERO
-            lit = unit_range(light + (x - f4(first)) * f4(light_x) + ys[i] * f4(light_y))
-            # Blended by a mask: given a choice, LLVM would use masked stores, which are very slow on some processors.
-            mask = -np.int32(here > old)
-            colours[i] = old_colour ^ (old_colour ^ packed((red * lit, green * lit, blue * lit))) & mask
-            nearness[i] = at_least(here, old)
+                nearness[i] += _SHADOW_NEARNESS * f4(np.int32(_inside(sides, xs[i], ys[i])))
+        elif is_plain:
+            for i in range(count):
+                here = _at(near, xs[i], ys[i])
+                _put(nearness, colours, i, here if _inside(sides, xs[i], ys[i]) else ZERO, plain)
+        else:
+            for i in range(count):
+                here, drawn = _at(near, xs[i], ys[i]), _inside(sides, xs[i], ys[i]) & (ys[i] < drawn_to)
+                _put(nearness, colours, i, here if drawn else ZERO, _lit(colour, _at(light, xs[i], ys[i])))
 
 
 @subroutine

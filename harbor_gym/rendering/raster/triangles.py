@@ -46,14 +46,14 @@ def edge(top: Corner, bottom: Corner) -> Edge:
 
 
 @inlined
-def _along(side: Edge, y: np.float32) -> np.float32:
+def along(side: Edge, y: np.float32) -> np.float32:
     return side[0] + (y - side[1]) * side[2]
 
 
 @inlined
 def span(long: Edge, upper: Edge, lower: Edge, y: np.float32) -> tuple[np.float32, np.float32]:
     """Where a triangle begins and ends at one height. Two that share an edge work it out alike, and leave no gap."""
-    one, other = _along(long, y), _along(upper, y) if y < lower[1] else _along(lower, y)
+    one, other = along(long, y), along(upper, y) if y < lower[1] else along(lower, y)
     return at_most(one, other), at_least(one, other)
 
 

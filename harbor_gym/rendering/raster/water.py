@@ -99,7 +99,7 @@ def _add_ripples(lens: Lens, row: int, water: np.ndarray, ripples: np.ndarray, s
     north, east, pixel_m, bend, grain = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     nearness, slope_n, slope_e = water[NEARNESS, row], water[SLOPE_NORTH, row], water[SLOPE_EAST, row]
     first, step = row_of_rays(lens, row, 0)
-    per_focal, per_height = f4(1.0 / lens.focal_px), f4(1.0 / max(-lens.eye[2], lens.near_m))
+    per_focal, per_height = f4(1.0 / lens.focal_px), f4(1.0 / max(-lens.eye[2], 20 * lens.near_m))
     for i in range(len(north)):
         ray, depth = ray_at(first, step, i), ONE / at_least(nearness[i], _FARTHEST)
         north[i], east[i] = ray[0] * depth, ray[1] * depth
@@ -161,10 +161,15 @@ def _colour_from_above(
 ) -> None:
     nearness, slope_n, slope_e = water[NEARNESS, row], water[SLOPE_NORTH, row], water[SLOPE_EAST, row]
     foam, eye_height = water[FOAM, row], f4(-lens.eye[2])
+    frothy = 0
+    for i in range(len(pixels)):
+        frothy += foam[i] > ZERO
     for i in range(len(pixels)):
         crest = (eye_height - ONE / nearness[i]) * look.per_wave_height
         colour = _body_colour(look, crest, slope_n[i], slope_e[i])
-        pixels[i] = packed(_foaming(look, colour, crest, foam[i], grain[i], ZERO))
+        if frothy or look.whitecaps:
+            colour = _foaming(look, colour, crest, foam[i], grain[i], ZERO)
+        pixels[i] = packed(colour)
 
 
 @subroutine

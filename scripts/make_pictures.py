@@ -1,0 +1,75 @@
+"""Regenerate the README's GIF and each task's picture in docs/images/, from the shipped agents."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import imageio.v3 as iio
+import numpy as np
+from numpy.typing import NDArray
+
+from harbor_gym.interactive.replay import Replay
+from harbor_gym.rendering import palette
+from harbor_gym.rendering.canvas import Canvas
+from harbor_gym.rendering.video import FRAMES_PER_S, write_video
+from harbor_gym.rendering.view import View
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+GIF_SEED, GIF_SPEED, GIF_SIZE, GIF_HOLD_S = 3, 3.0, (900, 560), 1.5
+MOST_GIF_BYTES = 2_000_000
+PANEL_SIZE = (780, 520)
+STILLS = {
+    # The seed, how far through the episode, and how far the chase camera is dragged round and down.
+    "docking": (3, 0.55, (0.1, 0.03)),
+    "crosswind": (1, 0.5, (0.1, 0.03)),
+    "seakeeping": (3, 0.4, (0.55, -0.02)),
+    "sailing": (1, 0.4, (0.45, -0.02)),
+}
+
+
+def docking_frames(policy: str) -> Iterator[NDArray[np.uint8]]:
+    replay, canvas = Replay("docking", policy, GIF_SEED, {}), Canvas(GIF_SIZE)
+    view = View(caption=f"{'trained agent' if policy == 'pretrained' else policy}  ·  {GIF_SPEED:g}x")
+    for moment in replay.moments(GIF_SPEED / FRAMES_PER_S):
+        view.draw(canvas, moment)
+        yield canvas.rgb()
+    canvas.label(replay.result.headline, canvas.width / 2, 0.62 * canvas.height, palette.GOAL, 22)
+    yield from [canvas.rgb()] * round(GIF_HOLD_S * FRAMES_PER_S)
+
+
+def still(task: str, policy: str) -> NDArray[np.uint8]:
+    """The overview and the chase view of one moment, side by side."""
+    seed, share, dragged = STILLS[task]
+    replay, views, canvas = Replay(task, policy, seed, {}), (View("overview"), View("chase")), Canvas(PANEL_SIZE)
+    views[1].camera.dragged[:] = dragged
+    duration_s = replay.at(np.inf).time_s
+    replay.restart(seed)
+    for time_s in np.arange(0, share * duration_s, 0.25):
+        for view in views:
+            view.follow(replay.at(time_s))
+    panels = []
+    for view in views:
+        view.draw(canvas, replay.now)
+        panels.append(canvas.rgb())
+    return np.hstack([panels[0], np.full((canvas.height, 8, 3), 255, np.uint8), panels[1]])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--policy", default="pretrained")
+    parser.add_argument("--out", type=Path, default=IMAGES)
+    parser.add_argument("--only", nargs="+", choices=["gif", *STILLS], default=["gif", *STILLS])
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        path = arguments.out / ("docking.gif" if name == "gif" else f"{name}.png")
+        if name == "gif":
+            write_video(path, docking_frames(arguments.policy))
+        else:
+            iio.imwrite(path, still(name, arguments.policy), optimize=True)
+        print(f"{path}: {path.stat().st_size / 1e6:.2f} MB")
+        if name == "gif" and path.stat().st_size > MOST_GIF_BYTES:
+            raise SystemExit("the GIF is over 2 MB: raise GIF_SPEED, or choose a seed with a shorter episode")
+
+
+if __name__ == "__main__":
+    main()
