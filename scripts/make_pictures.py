@@ -19,11 +19,11 @@ GIF_SEED, GIF_SPEED, GIF_SIZE, GIF_HOLD_S = 3, 3.0, (900, 560), 1.5
 MOST_GIF_BYTES = 2_000_000
 PANEL_SIZE = (780, 520)
 STILLS = {
-    # The seed, how far through the episode, and how far the chase camera is dragged round and down.
-    "docking": (3, 0.55, (0.1, 0.03)),
-    "crosswind": (1, 0.5, (0.1, 0.03)),
-    "seakeeping": (3, 0.4, (0.55, -0.02)),
-    "sailing": (1, 0.4, (0.45, -0.02)),
+    # The views, the seed, how far through the episode, and how far the chase camera is dragged round and down.
+    "docking": (["chase"], 3, 0.5, (0.08, 0.03)),
+    "crosswind": (["overview"], 1, 0.5, (0.0, 0.0)),
+    "seakeeping": (["overview", "chase"], 3, 0.4, (0.55, -0.02)),
+    "sailing": (["overview", "chase"], 1, 0.4, (0.45, -0.02)),
 }
 
 
@@ -38,10 +38,11 @@ def docking_frames(policy: str) -> Iterator[NDArray[np.uint8]]:
 
 
 def still(task: str, policy: str) -> NDArray[np.uint8]:
-    """The overview and the chase view of one moment, side by side."""
-    seed, share, dragged = STILLS[task]
-    replay, views, canvas = Replay(task, policy, seed, {}), (View("overview"), View("chase")), Canvas(PANEL_SIZE)
-    views[1].camera.dragged[:] = dragged
+    """One moment, with its views side by side."""
+    cameras, seed, share, dragged = STILLS[task]
+    replay, views, canvas = Replay(task, policy, seed, {}), list(map(View, cameras)), Canvas(PANEL_SIZE)
+    views[-1].camera.dragged[:] = dragged
+    views[-1].shows_forces = task == "crosswind"
     duration_s = replay.at(np.inf).time_s
     replay.restart(seed)
     for time_s in np.arange(0, share * duration_s, 0.25):
@@ -50,8 +51,8 @@ def still(task: str, policy: str) -> NDArray[np.uint8]:
     panels = []
     for view in views:
         view.draw(canvas, replay.now)
-        panels.append(canvas.rgb())
-    return np.hstack([panels[0], np.full((canvas.height, 8, 3), 255, np.uint8), panels[1]])
+        panels += [canvas.rgb(), np.full((canvas.height, 8, 3), 255, np.uint8)]
+    return np.hstack(panels[:-1])
 
 
 def main() -> None:

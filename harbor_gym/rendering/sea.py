@@ -58,7 +58,11 @@ def _fan(lens: Lens, subject: Subject) -> tuple[Floats, Floats]:
 
 def _farthest_m(lens: Lens, subject: Subject) -> float:
     """Beyond this the waves are under a few pixels high, and the sea is drawn level."""
-    return max(_FARTHEST_WAVELENGTHS * GRAVITY_M_S2 * subject.state["wave_period_s"] ** 2 / math.tau, 30 * abs(lens.eye[2]), 9 * subject.sim.boat.length_m)
+    return max(
+        _FARTHEST_WAVELENGTHS * GRAVITY_M_S2 * subject.state["wave_period_s"] ** 2 / math.tau,
+        30 * abs(lens.eye[2]),
+        9 * subject.sim.boat.length_m,
+    )
 
 
 def shape_water(canvas: Canvas, lens: Lens, subject: Subject) -> None:
