@@ -18,8 +18,8 @@ from harbor_gym.specs.files import bundled_names
 from harbor_gym.specs.weather import LIMITS
 
 BOATS_AT_ONCE = 256
-# Steps in waves cost about fifty times as much, so each such case gets this share of a flat-water case's steps.
-WAVE_CASE_SHARE = 1 / 25
+# Steps in waves cost about a hundred times as much, so each such case gets this share of a flat-water case's steps.
+WAVE_CASE_SHARE = 1 / 100
 WORST = {key: (0, LIMITS[key][1]) for key in ("wind_speed_m_s", "gust_intensity", "current_speed_m_s")}
 WORST |= {"current_to_deg": (0, 360), "wind_from_deg": (0, 360)}
 WORST_SEA = {"wave_height_m": (0, LIMITS["wave_height_m"][1]), "wave_period_s": "matching", "wave_from_deg": (0, 360)}

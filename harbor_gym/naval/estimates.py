@@ -94,7 +94,7 @@ def _propeller(spec: BoatSpec, index: int, lines: Lines, afloat: Flotation) -> A
     planing, kilowatts = hull.kind == "planing", (given.power_w or 0) / 1000
     screw = filled(
         given,
-        diameter_m=0.07 * kilowatts**0.33 if planing else 0.105 * kilowatts**0.4,
+        diameter_m=0.11 * kilowatts**0.26 if planing else 0.105 * kilowatts**0.4,
         to_starboard_m=_across(hull, index, count),
         from_stern_m=-0.04 * hull.length_m if given.steerable else 0.08 * hull.length_m,
     )
