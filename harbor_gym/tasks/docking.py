@@ -90,6 +90,7 @@ class Docking(Task):
         course = self.course[0]
         course["length_m"], course["step_s"], course["bounds_m"] = boat.length_m, self.control_step_s, harbor.bounds_m
         course["mouth_lengths"], course["easy_starts"] = _MOUTH_LENGTHS[self.manner], self.options.easy_starts
+        course["pace"] = SHORTEST_LIMIT_S / self.time_limit_s
         course["controls"], course["propellers"] = len(names), len(throttles)
         course["actuator_gain"][: len(names)] = 1 / gains
         self.episodes = np.zeros(num_boats, kernels.EPISODE)

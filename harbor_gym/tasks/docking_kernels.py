@@ -67,6 +67,7 @@ COURSE = np.dtype(
     [
         ("length_m", "f8"),
         ("step_s", "f8"),
+        ("pace", "f8"),  # below 1 for a big boat, whose longer episode then costs the same
         ("bounds_m", "f8", (2, 2)),
         ("mouth_lengths", "f8"),  # how far out of the berth a boat is clear of its neighbours
         ("easy_starts", "f8"),
@@ -251,7 +252,7 @@ def assess_step(
         outcomes[index] = outcome = _outcome(course, episode, boat, contact)
         before, episode.cost_to_go = episode.cost_to_go, _cost_to_go(course, episode, boat)
         terms[0, index] = progress(before, episode.cost_to_go)
-        terms[1, index] = course.step_s
+        terms[1, index] = course.step_s * course.pace
         terms[2, index] = excess(min(contact.closing_speed_m_s, 1.0), _GENTLE_M_S, CRASH_SPEED_M_S - _GENTLE_M_S)
         terms[3, index] = event(outcome, _SUCCESS)
         terms[4, index] = event(outcome, _CRASH) + event(outcome, _CAPSIZED)
