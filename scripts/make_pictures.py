@@ -15,14 +15,14 @@ from harbor_gym.rendering.video import FRAMES_PER_S, write_video
 from harbor_gym.rendering.view import View
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-GIF_SEED, GIF_SPEED, GIF_SIZE, GIF_HOLD_S = 3, 3.0, (900, 560), 1.5
+GIF_SEED, GIF_SPEED, GIF_SIZE, GIF_HOLD_S = 3, 4.0, (900, 560), 1.5
 MOST_GIF_BYTES = 2_000_000
 PANEL_SIZE = (780, 520)
 STILLS = {
     # The views, the seed, how far through the episode, and how far the chase camera is dragged round and down.
-    "docking": (["chase"], 3, 0.5, (0.08, 0.03)),
-    "crosswind": (["overview"], 1, 0.5, (0.0, 0.0)),
-    "seakeeping": (["overview", "chase"], 3, 0.4, (0.55, -0.02)),
+    "docking": (["chase"], 3, 0.5, (0.08, 0.0)),
+    "crosswind": (["overview"], 1, 0.42, (0.0, 0.0)),
+    "seakeeping": (["overview", "chase"], 2, 0.4, (0.2, 0.02)),
     "sailing": (["overview", "chase"], 1, 0.4, (0.45, -0.02)),
 }
 

@@ -86,7 +86,7 @@ class Marks:
     def forces(self) -> list[tuple[str, float]]:
         """Each level force on its line of action. Lengths go as the square root, so that all can be seen at once."""
         subject, length, shown = self.subject, self.boat.length_m, []
-        forces, reference_n = subject.sim.forces(), 0.8 * self.boat.mass_kg
+        forces, reference_n = subject.sim.forces(), 0.5 * self.boat.mass_kg
         for source, colour in palette.FORCES.items():
             ahead, abeam, _, _, _, moment = forces[source][0]
             newtons = math.hypot(ahead, abeam)
@@ -97,7 +97,8 @@ class Marks:
             tip = tail + np.array([ahead, abeam, 0]) / newtons * length * min(math.sqrt(newtons / reference_n), 1.6)
             ends = carried([tail, tip], subject.placing)
             start, end = project_lines(self.lens, [ends])[0]
-            self.canvas.arrow(start, end, colour)
+            self.canvas.arrow(start, end + 3 * unit(end - start), palette.PANEL, 5)
+            self.canvas.arrow(start, end, colour, 3.2)
             shown.append((source, newtons))
         return shown
 

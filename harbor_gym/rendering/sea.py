@@ -96,11 +96,11 @@ def colour_water(canvas: Canvas, lens: Lens, subject: Subject) -> None:
     look = Look(
         *(palette.DEEP_WATER, palette.LIT_WATER, palette.FOAM, palette.HORIZON, palette.ZENITH),
         sun=(f4(SUN[0]), f4(SUN[1]), f4(SUN[2])),
-        relief=f4(1.9 if from_above else 1.5),
+        relief=f4(2.5 if from_above else 2.0),
         per_wave_height=f4(1 / max(wave_m, 0.02 * length_m)),
         whitecaps=f4(np.clip((state["wind_speed_m_s"] - 5) / 2.5, 0, 2.2) if wave_m else 0),
         glitter=f4(0.55),
-        mirroring=f4(0.15 / (1 + 3 * wave_m)),
+        mirroring=f4(1 / (1 + 1.5 * wave_m)),
         per_haze_m=f4(1 / (350 * math.sqrt(length_m))),
         wobble_px=f4(0.12 * lens.height),
         from_above=from_above,
@@ -118,6 +118,6 @@ def _ripples(lens: Lens, subject: Subject) -> np.ndarray:
     time_s = 0.0 if from_above else subject.time_s
     hertz = 0.6 * np.sqrt(GRAVITY_M_S2 / (math.tau * lengths_m))
     turns = per_m @ (lens.eye[:2] - time_s * state["current_m_s"]) - hertz * time_s
-    slope = (0.022 + 0.0018 * min(state["wind_speed_m_s"], 10)) * (0.5 if from_above else 1)
+    slope = (0.019 + 0.0018 * min(state["wind_speed_m_s"], 10)) * (0.42 if from_above else 1)
     ripples = np.column_stack([per_m, turns % 1, np.full(len(turns), slope)]).astype(np.float32)
     return ripples[: 4 if state["wave_height_m"] else 3] if from_above else ripples

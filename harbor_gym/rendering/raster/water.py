@@ -43,7 +43,7 @@ class Look(NamedTuple):
     per_wave_height: np.float32
     whitecaps: np.float32
     glitter: np.float32
-    mirroring: np.float32  # how strongly things show in the water, even looking straight down
+    mirroring: np.float32  # 1 in flat water; a rough sea scatters reflections
     per_haze_m: np.float32
     wobble_px: np.float32  # how far a unit slope moves a reflection
     from_above: bool  # where no sky, sun or reflection is seen in the water
@@ -141,7 +141,7 @@ def _find_reflections(row: int, water: np.ndarray, mirror: Layer, wobble_px: np.
 def _body_colour(look: Look, crest: np.float32, slope_n: np.float32, slope_e: np.float32) -> Vector4:
     sunward = -(slope_n * look.sun[0] + slope_e * look.sun[1])
     return mixed(
-        channels(look.deep), channels(look.lit), unit_range(f4(0.45) + f4(0.3) * crest + look.relief * sunward)
+        channels(look.deep), channels(look.lit), unit_range(f4(0.45) + f4(0.42) * crest + look.relief * sunward)
     )
 
 
@@ -149,7 +149,7 @@ def _body_colour(look: Look, crest: np.float32, slope_n: np.float32, slope_e: np
 def _foaming(
     look: Look, colour: Vector4, crest: np.float32, foam: np.float32, grain: np.float32, glint: np.float32
 ) -> Vector4:
-    churn = foam + look.whitecaps * at_least(crest - f4(0.45), ZERO)
+    churn = foam + look.whitecaps * at_least(crest - f4(0.41), ZERO)
     lace = unit_range(f4(2.0) * (churn - f4(0.15) - abs(grain)))
     aerated = mixed(colour, channels(look.lit), unit_range(f4(1.5) * churn))
     return mixed(aerated, channels(look.foam), unit_range(f4(0.6) * churn * churn + f4(0.6) * lace + glint))
@@ -191,8 +191,8 @@ def _colour_water(lens: Lens, row: int, water: np.ndarray, look: Look, scratch: 
         grazing = unit_range(ONE - facing)
         fresnel = f4(0.03) + f4(0.62) * grazing * grazing * grazing * grazing
         sky, solid = mixed(horizon, zenith, unit_range(f4(2.4) * rise)), np.int32(reflection[i])
-        mirrored = ONE if solid > 0 else ZERO
-        colour = mixed(colour, mixed(sky, channels(solid), mirrored), fresnel + look.mirroring * mirrored)
+        mirrored = look.mirroring if solid > 0 else ZERO
+        colour = mixed(colour, mixed(sky, channels(solid), mirrored), fresnel + f4(0.15) * mirrored)
 
         miss = (bounce[0] - sun[0], bounce[1] - sun[1], rise + sun[2])
         glint = unit_range(ONE - f4(14) * (miss[0] * miss[0] + miss[1] * miss[1] + miss[2] * miss[2]))
