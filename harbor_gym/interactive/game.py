@@ -12,6 +12,7 @@ from harbor_gym.interactive.helm import Helm
 from harbor_gym.interactive.inputs import GAMEPAD_KEYS
 from harbor_gym.interactive.replay import Replay
 from harbor_gym.interactive.screen import Screen
+from harbor_gym.rendering.subject import SAME_MOMENT_S
 from harbor_gym.rendering.view import Ghost
 from harbor_gym.rendering.window import VIEW_KEYS
 
@@ -33,14 +34,14 @@ class Rival:
     """The shipped agent's attempt from the same start, or the scripted pilot's where no agent fits."""
 
     def __init__(self, attempt: Attempt, policy: str) -> None:
-        self.name = _GHOSTS[policy]
+        self.name, self.start = _GHOSTS[policy], (attempt.seed, dict(attempt.options))
         self._replay = Replay(attempt.task_name, policy, attempt.seed, attempt.options)
         self._track_m = np.array([moment.pose[:2] for moment in self._replay.moments(attempt.task.control_step_s)])
         self.result = self._replay.result
         self._replay.restart(attempt.seed)
 
     def ghost_at(self, time_s: float) -> Ghost:
-        if time_s < self._replay.now.time_s - self._replay.batch.task.control_step_s:
+        if time_s < self._replay.now.time_s - SAME_MOMENT_S:
             self._replay.restart(self._replay.seed)
         return Ghost(self._replay.at(time_s), self._track_m)
 
@@ -59,7 +60,7 @@ class Game(Screen):
         self.view.restart()
         self.view.caption = "sandbox" if self.attempt.sandbox else f"seed {seed}"
         self.is_paused, self._debrief_s = False, 0.0
-        if self.rival:
+        if self.rival and self.rival.start != (seed, self.attempt.options):
             self._call_rival()
 
     def _call_rival(self) -> None:

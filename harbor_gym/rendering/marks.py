@@ -134,7 +134,7 @@ class Marks:
                 canvas.label(f"{distance_m:,.0f} m", top[0], top[1] - 28, palette.GOAL)
             return
         towards = unit(seen[:2] if looks_down(self.lens) else np.array([seen[0] or 1.0, 0]))
-        place = middle + towards * (0.24 * canvas.height if looks_down(self.lens) else middle - 80)
+        place = middle + towards * (0.21 * canvas.height if looks_down(self.lens) else middle - 80)
         canvas.arrow(place + 20 * towards, place + 62 * towards, palette.GOAL, 4.5)
         canvas.label(f"{distance_m:,.0f} m", place[0], place[1], palette.GOAL)
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from harbor_gym.errors import InputError
 from harbor_gym.physics.compiling import Record
 from harbor_gym.rendering.mesh import Floats, placing
 from harbor_gym.simulation import Simulation
@@ -34,6 +35,8 @@ class Subject:
     @classmethod
     def of(cls, task: Task, index: int = 0) -> "Subject":
         """Only `goal` is needed. The other attributes are read from a task that has them."""
+        if not np.isfinite(task.goal[index]).all():
+            raise InputError(f"the goal must be finite to be drawn, not {task.goal[index]}")
         length_m, name = task.sim.boat.length_m, re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(task).__name__)
         deadlines_s = np.broadcast_to(getattr(task, "deadline_s", task.time_limit_s), task.sim.num_boats)
         return cls(

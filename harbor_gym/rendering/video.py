@@ -2,7 +2,6 @@
 
 import subprocess
 from collections.abc import Iterable
-from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,8 +14,8 @@ from harbor_gym.storage import check_writable
 
 FRAMES_PER_S = 25  # a GIF counts in hundredths of a second, and can keep this rate exactly
 _ENCODINGS = {
-    ".mp4": ("libx264", "yuv420p", ["-crf", "21", "-preset", "veryfast", "-movflags", "+faststart"]),
-    ".gif": ("libx264rgb", "rgb24", ["-qp", "0", "-preset", "ultrafast"]),  # lossless, on the way to a palette
+    ".mp4": ("-c:v", "libx264", "-pix_fmt", "yuv420p", "-crf", "21", "-preset", "veryfast", "-movflags", "+faststart"),
+    ".gif": ("-c:v", "libx264rgb", "-qp", "0", "-preset", "ultrafast"),  # lossless, on the way to a palette
 }
 
 
@@ -30,42 +29,26 @@ def check_video_path(path: Path) -> None:
 def write_video(path: Path, frames: Iterable[NDArray[np.uint8]]) -> None:
     """Frames are streamed, so length costs no memory. `path` is replaced only by a finished video."""
     check_video_path(path)
-    import imageio_ffmpeg
-
-    codec, pixels, settings = _ENCODINGS[path.suffix.lower()]
     frames = iter(frames)
     first = next(frames)
+    raw = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{first.shape[1]}x{len(first)}", "-r", str(FRAMES_PER_S))
     with TemporaryDirectory(dir=path.parent) as folder:
         film, colours, gif = (Path(folder).resolve() / name for name in ("film.mp4", "colours.png", "film.gif"))
-        writer = imageio_ffmpeg.write_frames(
-            film,
-            first.shape[1::-1],
-            "rgb24",
-            pixels,
-            FRAMES_PER_S,
-            None,
-            None,
-            codec,
-            2,
-            "error",
-            output_params=settings,
-        )
-        with closing(writer):
-            writer.send(None)
-            for frame in chain([first], frames):
-                writer.send(frame)
+        _ffmpeg(*raw, "-i", "-", *_ENCODINGS[path.suffix.lower()], film, frames=chain([first], frames))
         if path.suffix.lower() == ".gif":
             # Undithered and with one palette, whatever stands still costs nothing after the first frame.
-            _ffmpeg("-i", film, "-vf", "palettegen", colours)
-            _ffmpeg("-i", film, "-i", colours, "-lavfi", "paletteuse=dither=none:diff_mode=rectangle", gif)
+            _ffmpeg("-i", film, "-vf", "palettegen", "-update", "1", colours)
+            _ffmpeg(
+                "-i", film, "-f", "png_pipe", "-i", colours, "-lavfi", "paletteuse=dither=none:diff_mode=rectangle", gif
+            )
             film = gif
         film.replace(path)
 
 
-def _ffmpeg(*arguments: str | Path) -> None:
-    import imageio_ffmpeg
-
-    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-loglevel", "error", *arguments]
-    finished = subprocess.run(command, capture_output=True, text=True, check=False)
-    if finished.returncode:
-        raise OSError(f"ffmpeg failed: {finished.stderr.strip()}")
+def _ffmpeg(*arguments: str | Path, frames: Iterable[NDArray[np.uint8]] = ()) -> None:
+    command = [require("imageio_ffmpeg", "render").get_ffmpeg_exe(), "-loglevel", "error", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
+        assert encoder.stdin is not None
+        encoder.stdin.writelines(frame.data for frame in frames)
+    if encoder.returncode:
+        raise OSError(f"ffmpeg could not write the video (exit status {encoder.returncode})")

@@ -111,7 +111,9 @@ def _draw_scene(
         marks.rays()
     if ghost:
         marks.path(ghost.track_m, palette.GHOST, 2, 0.8)
-        solids[GHOST] = [body._replace(mesh=painted(body.mesh, palette.GHOST)) for body in _boat(ghost.subject)]
+        in_the_way = on_board and math.dist(ghost.subject.pose[:2], subject.pose[:2]) < 0.5 * subject.sim.boat.length_m
+        ghostly = [] if in_the_way else _boat(ghost.subject)
+        solids[GHOST] = [body._replace(mesh=painted(body.mesh, palette.GHOST)) for body in ghostly]
     draw_solids(_queue(canvas, lens, subject, solids), canvas.band, canvas.water[NEARNESS], canvas.image)
     return marks
 

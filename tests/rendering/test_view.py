@@ -207,3 +207,8 @@ def test_any_attitude_zoom_and_glance_can_be_drawn(camera):
         view.draw(CANVAS, subject)
         assert np.isfinite(CANVAS.water).all()
         assert CANVAS.rgb().any(2).all()
+
+
+def test_a_goal_that_is_not_a_number_is_refused():
+    with pytest.raises(ValueError, match="goal must be finite"):
+        subject_with(goal=(math.nan, 0, 0))

@@ -29,12 +29,11 @@ def _fill_water(lens: Lens, water: np.ndarray, a: Corner, b: Corner, c: Corner) 
     for row in range(top, bottom):
         left, right = span(long, upper, lower, f4(row + 0.5))
         first, stop = index_from(left - 0.5, lens.width), index_from(right - 0.5, lens.width)
-        # The padding may run on into the next row, where it changes nothing.
         nearness, slope_n, slope_e = water[0, row][first:], water[1, row][first:], water[2, row][first:]
         across, down = first + 0.5 - a[0], row + 0.5 - a[1]
         near_0, north_0 = f4(a[2] + across * near[0] + down * near[1]), f4(a[3] + across * north[0] + down * north[1])
         east_0, count = f4(a[4] + across * east[0] + down * east[1]), f4(stop - first)
-        for i in range((stop - first + LANES - 1) & -LANES):
+        for i in range(min((stop - first + LANES - 1) & -LANES, len(nearness))):
             x, old = f4(np.int32(i)), nearness[i]
             here = near_0 + x * f4(near[0])
             taken = f4(np.int32((here > old) & (x < count)))
