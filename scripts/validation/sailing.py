@@ -43,7 +43,7 @@ def _boat(name: str) -> Boat:
 
 
 @cache
-def _speeds(name: str, wind_m_s: float) -> dict[float, float]:
+def speeds_of(name: str, wind_m_s: float) -> dict[float, float]:
     """By true wind angle, at those where the boat makes headway."""
     found = polar(_boat(name), wind_m_s, (0, *ANGLES_DEG, 180)).table
     return dict(zip(found["true_wind_angle_deg"].tolist(), found["speed_m_s"].tolist(), strict=True))
@@ -59,7 +59,7 @@ def yachts() -> list[Check]:
     checks = []
     for name, rows in CERTIFICATES.items():
         for wind, speeds in rows.items():
-            ours, theirs = _speeds(name, wind), dict(zip(ANGLES_DEG, speeds, strict=True))
+            ours, theirs = speeds_of(name, wind), dict(zip(ANGLES_DEG, speeds, strict=True))
             errors = {angle: abs(ours[angle] / theirs[angle] - 1) for angle in theirs if angle <= WIDEST_CHECKED_DEG}
             worst = max(errors, key=errors.__getitem__)
             what = f"{name} in {wind:.1f} m/s: speed at its worst angle, {worst}° (m/s)"
@@ -70,7 +70,7 @@ def yachts() -> list[Check]:
 def points_of_sail() -> list[Check]:
     checks = []
     for name, wind in (("longship", 6.173), ("First 31.7", 6.173)):
-        speeds, label = _speeds(name, wind), f"{_boat(name).name} in {wind:.1f} m/s"
+        speeds, label = speeds_of(name, wind), f"{_boat(name).name} in {wind:.1f} m/s"
         checks += [
             at_most(f"{label}: speed held straight upwind (m/s)", speeds.get(0, 0.0), 0),
             at_most(f"{label}: dead run over wind speed", speeds[180] / wind, 1),
@@ -104,7 +104,7 @@ def _errors_table() -> str:
     lines = [f"| yacht | wind | {' | '.join(f'{angle}°' for angle in ANGLES_DEG)} |", "| --- " * 10 + "|"]
     for name, rows in CERTIFICATES.items():
         for wind, speeds in rows.items():
-            errors = 100 * (np.array([_speeds(name, wind)[angle] for angle in ANGLES_DEG]) / speeds - 1)
+            errors = 100 * (np.array([speeds_of(name, wind)[angle] for angle in ANGLES_DEG]) / speeds - 1)
             lines.append(f"| {name} | {wind:.1f} m/s | {' | '.join(f'{round(error):+d} %' for error in errors)} |")
     return "\n".join(lines)
 
@@ -112,7 +112,9 @@ def _errors_table() -> str:
 def _draw(path: Path) -> None:
     charts = {"longship in 8 m/s": _longship_polar().chart}
     for name, rows in CERTIFICATES.items():
-        curves = {f"{wind:.1f} m/s": (list(_speeds(name, wind)), list(_speeds(name, wind).values())) for wind in rows}
+        curves = {
+            f"{wind:.1f} m/s": (list(speeds_of(name, wind)), list(speeds_of(name, wind).values())) for wind in rows
+        }
         points = {f"ORC, {wind:.1f} m/s": (ANGLES_DEG, speeds) for wind, speeds in rows.items()}
         charts[name] = PolarChart(curves=curves, points=points)
     save_charts(path, charts)

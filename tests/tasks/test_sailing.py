@@ -5,7 +5,7 @@ import pytest
 from harbor_gym import Outcome
 from harbor_gym.envs.batch import Batch
 from harbor_gym.errors import InputError
-from harbor_gym.evaluation.episodes import run_episodes
+from harbor_gym.evaluation.episodes import evaluate, run_episodes
 from harbor_gym.policies.sailing_pilot import SailingPilot
 from harbor_gym.tasks.sailing import Sailing, deadline_s
 
@@ -96,6 +96,13 @@ def test_the_pilot_reaches_marks_on_all_bearings_in_waves(options):
     upwind = episodes.metrics["mark_off_wind_deg"] < 45
     assert upwind.sum() >= 5
     assert np.sum(episodes.outcomes != Outcome.SUCCESS) <= 2
+
+
+def test_the_agent_without_oars_reaches_marks_within_45_degrees_of_the_wind():
+    upwind = np.flatnonzero(started(48).task.metrics()["mark_off_wind_deg"] < 45).tolist()
+    episodes = evaluate("sailing", "pretrained", upwind, {"oars": False})
+    assert len(upwind) >= 10
+    assert np.mean(episodes.outcomes == Outcome.SUCCESS) >= 0.7
 
 
 def test_the_pilot_tacks_the_sloop_through_the_wind():
