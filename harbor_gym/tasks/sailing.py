@@ -120,7 +120,8 @@ class Sailing(Task):
 
     def start(self, mask: NDArray[np.bool_]) -> None:
         sim = self.sim
-        distance_m = sim.uniform(*self.options.mark_distance_m, mask)
+        nearest_m, farthest_m = self.options.mark_distance_m
+        distance_m = sim.uniform(nearest_m, farthest_m, mask)
         # Both are drawn from the wind, so that turning the wind turns the whole episode with it.
         off_wind, heading_off_wind = sim.uniform(-np.pi, np.pi, mask), sim.uniform(-np.pi, np.pi, mask)
         wind_from = sim.states["wind_from_rad"]
