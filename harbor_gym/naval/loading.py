@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Iterator
 from functools import lru_cache
 
 from harbor_gym.errors import InputError
@@ -9,6 +10,7 @@ from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.estimates import complete
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import find_file, read_toml, validate
+from harbor_gym.specs.hull import Hull
 
 _FULLEST_USUAL = {"planing": 0.5, "displacement": 0.9}  # block coefficient on the overall dimensions
 _LEAST_W_PER_KG = 0.02
@@ -25,11 +27,16 @@ def load_boat(name_or_path: str | os.PathLike[str] | Boat) -> Boat:
         boat = build_boat(spec)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    hull = spec.hull
-    if not (hull.offsets or hull.block_coefficient) and hull.mass_kg > _FULLEST_USUAL[hull.kind] * hull.box_mass_kg:
-        doubt = f"hull.mass_kg = {hull.mass_kg:g} is very heavy for a {hull.kind} hull of this size. Is it in pounds?"
+    for doubt in _doubts(spec.hull):
         warnings.warn(f"{path}: {doubt}", stacklevel=2)
     return boat
+
+
+def _doubts(hull: Hull) -> Iterator[str]:
+    if not (hull.offsets or hull.block_coefficient) and hull.mass_kg > _FULLEST_USUAL[hull.kind] * hull.box_mass_kg:
+        yield f"hull.mass_kg = {hull.mass_kg:g} is very heavy for a {hull.kind} hull of this size. Is it in pounds?"
+    if hull.kind != "planing" and {"deadrise_deg", "chine_beam_m"} & hull.model_fields_set:
+        yield 'hull.deadrise_deg and chine_beam_m have no effect unless kind = "planing"'
 
 
 @lru_cache(maxsize=32)

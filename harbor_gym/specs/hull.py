@@ -128,8 +128,6 @@ class Hull(Spec):
     def _check_keys_apply(self) -> Self:
         generated = self.offsets is None and self.kind == "displacement"
         needs = {
-            "deadrise_deg": (self.kind == "planing", 'kind = "planing"'),
-            "chine_beam_m": (self.kind == "planing", 'kind = "planing"'),
             "hull_beam_m": (self.hulls == 2, "hulls = 2"),
             "waterline_length_m": (generated, "a displacement hull without offsets"),
             "block_coefficient": (generated, "a displacement hull without offsets"),

@@ -51,7 +51,7 @@ def test_mass_decides_the_draught_and_the_centre_of_gravity_the_trim(tmp_path):
         ("12800", "12.8", "mass_kg.*tonnes"),
         ("12800\nfreeboard_m = 1.0", "17000\nfreeboard_m = 0.05", "mass_kg.*can float"),
         ("beam_m = 3.4\n", "", "hull.beam_m.*required"),
-        ("freeboard_m = 1.0", "deadrise_deg = 10", "deadrise_deg applies only"),
+        ("freeboard_m = 1.0", "hull_beam_m = 1", "hull_beam_m applies only"),
         ("format = 1", "format = 2", "reads format = 1"),
         ("[[rudder]]", "[rudder]", "double brackets"),
         ("power_w = 60000.0", "blades = 3", r"propeller\[0\].*power_w"),
@@ -70,6 +70,11 @@ def test_a_mistake_is_named_with_its_file_and_key(tmp_path, old, new, message):
 def test_a_planing_hull_that_is_only_suspiciously_heavy_draws_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="mine.toml: hull.mass_kg.*pounds"):
         load(tmp_path, TEXT.replace("displacement", "planing").replace("12800", "15000"))
+
+
+def test_planing_keys_on_a_displacement_hull_draw_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="deadrise_deg.*no effect"):
+        load(tmp_path, TEXT.replace("freeboard_m = 1.0", "deadrise_deg = 10"))
 
 
 @pytest.mark.parametrize("name", bundled_names("boats"))
