@@ -23,7 +23,7 @@ STILLS = {
     "docking": (["chase"], 3, 0.5, (0.08, 0.0)),
     "crosswind": (["overview"], 1, 0.42, (0.0, 0.0)),
     "seakeeping": (["overview", "chase"], 2, 0.4, (0.2, 0.02)),
-    "sailing": (["overview", "chase"], 0, 0.4, (-0.5, 0.0)),
+    "sailing": (["overview", "chase"], 0, 0.4, (0.2, 0.0)),
 }
 
 
