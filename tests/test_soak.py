@@ -21,6 +21,11 @@ def test_violent_controls_in_the_worst_weather_break_nothing(name, options):
         assert not +soak.soak_ramming(env, 100)
 
 
+def test_a_small_boat_tumbling_in_breakers_stays_out_of_the_piers():
+    options = {"boat": "otter", "berth": "alongside", **soak.WORST, **soak.STEEPEST_WAVE}
+    assert not +soak.soak_ramming(gymnasium.make_vec("HarborCrosswind-v0", 256, **options), 30)
+
+
 def test_the_soak_would_notice_a_boat_inside_a_pier():
     sim = hg.Simulation("runabout", 2, harbor="marina")
     sim.set_state([[0] * 6, [20, 0, 0, 0, 0, 0]])

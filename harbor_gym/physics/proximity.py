@@ -158,6 +158,13 @@ def _points_between(spoke: Point, start: Point, end: Point) -> bool:
 
 
 @inlined
+def _reaches(start: Point, end: Point, normal: Point, margin: float) -> bool:
+    """Whether the centre of gravity is within `margin` of being abreast of a side."""
+    first, second = _cross(start, normal), _cross(end, normal)
+    return min(first, second) < margin and max(first, second) > -margin
+
+
+@inlined
 def _touch_side(
     layout: Record, contact: Record, start: Point, end: Point, shift: Shift, margin: float, is_boat: bool
 ) -> None:
@@ -173,6 +180,9 @@ def _touch_side(
     if least >= margin:
         return
     final_start, final_end = _drifted(start, shift), _drifted(end, shift)
+    # A boat tumbling end over end can swing its outline into a wall faster than contact sees. Its middle still stops.
+    if least < -layout.fender_m and offset < margin + 2 * layout.fender_m and _reaches(start, end, (nx, ny), margin):
+        _add_touch(contact, (0.0, 0.0), (nx, ny), offset - 2 * layout.fender_m, shift, is_boat)
     for index in range(layout.hull_corners):
         corner = (layout.hull[index, 0], layout.hull[index, 1])
         gap = offset + nx * corner[0] + ny * corner[1]

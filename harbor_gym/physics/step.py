@@ -17,6 +17,7 @@ from harbor_gym.physics.weather import blow
 
 _MOST_SUBDIVISION = 64.0
 _DIVERGED_FROUDE = 1e3
+_LEAST_LEVEL = 0.25  # the cosine of pitch, squared: a boat on end has no heading
 
 
 @kernel
@@ -157,7 +158,9 @@ def _bounce(
     nu, (cos, sin) = water_velocity(boat), bow
     north, east, _ = to_world(r, (nu[0], nu[1], nu[2]))
     north, east = north + boat.current_m_s[0], east + boat.current_m_s[1]
-    turning = to_world(r, (nu[3], nu[4], nu[5]))[2]
+    # On a boat that is pitched, roll swings the heading too.
+    spin = to_world(r, (nu[3], nu[4], nu[5]))
+    turning = spin[2] - r[6] * (r[0] * spin[0] + r[3] * spin[1]) / larger(1.0 - r[6] * r[6], _LEAST_LEVEL)
     u, v = north * cos + east * sin, east * cos - north * sin
     level = mobility(model, boat, wet, NO_STIFFNESS, dt)
     du, dv, dr = collide(scene, contact, boat.north_m, boat.east_m, cos, sin, u, v, turning, level, dt)
