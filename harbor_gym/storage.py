@@ -50,6 +50,15 @@ def check_writable(*paths: Path | None) -> None:
         raise InputError("two outputs have the same file name")
 
 
+def unused_picture_path(stem: str) -> Path:
+    """A picture beside the file, such as the chart that it was traced from, is not ours to overwrite."""
+    path, number = Path(f"{stem}.png"), 1
+    while path.exists():
+        number += 1
+        path = Path(f"{stem}-{number}.png")
+    return path
+
+
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

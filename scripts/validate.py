@@ -8,8 +8,8 @@ DOCS = Path(__file__).parents[1] / "docs"
 INTRODUCTION = """# Validation
 
 The physics beside closed forms and outside references. `python scripts/validate.py` writes this page, and the tests
-assert the same comparisons. Each section says whether its references are measured or computed, and what was fitted.
-No constant in the code is chosen per hull.
+assert all but the slowest comparisons. Each section says whether its references are measured or computed, and what
+was fitted. No constant in the code is chosen per hull.
 
 ## What is not validated
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from harbor_gym.cli.harbors import _unused_path
 from harbor_gym.cli.options import JsonOption, command_line, print_table
 from harbor_gym.errors import InputError, MissingExtraError
 
@@ -44,7 +43,7 @@ def show(
     from harbor_gym.evaluation.plots import check_plottable
     from harbor_gym.naval.loading import load_boat
     from harbor_gym.rendering.lines_plan import draw_boat
-    from harbor_gym.storage import check_writable
+    from harbor_gym.storage import check_writable, unused_picture_path
 
     boat = load_boat(name_or_file)
     if plot:
@@ -57,7 +56,7 @@ def show(
         print(json.dumps({key: {"value": value, "source": source} for key, value, source in rows}))
         return
     print_table(["key", "value", "source"], [(key, _short(value), source) for key, value, source in rows])
-    path = plot or _unused_path(Path(name_or_file).stem)
+    path = plot or unused_picture_path(Path(name_or_file).stem)
     try:
         draw_boat(boat, path)
     except MissingExtraError as error:

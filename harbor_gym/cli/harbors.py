@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harbor_gym.storage import unused_picture_path
+
 if TYPE_CHECKING:
     from harbor_gym.specs.harbor import Harbor
 
@@ -33,18 +35,9 @@ def show(
             index: misfit(harbor, index, vessel, manners_for(berth)[0]) for index, berth in enumerate(harbor.berths)
         }
     print(_summary(harbor, misfits))
-    path = plot or _unused_path(Path(name_or_file).stem)
+    path = plot or unused_picture_path(Path(name_or_file).stem)
     draw_harbor(harbor, path)
     print(f"Drawn in {path}")
-
-
-def _unused_path(stem: str) -> Path:
-    """A picture beside the file, such as the chart that it was traced from, is not ours to overwrite."""
-    path, number = Path(f"{stem}.png"), 1
-    while path.exists():
-        number += 1
-        path = Path(f"{stem}-{number}.png")
-    return path
 
 
 def _summary(harbor: "Harbor", misfits: dict[int, str | None]) -> str:
