@@ -31,7 +31,7 @@ DOCS, WORK = ROOT / "docs", ROOT / "runs" / "baselines"
 TASKS = ("docking", "crosswind", "seakeeping", "sailing")
 SEEDS = (0, 1, 2)
 SAC_SEEDS = (0,)
-SHORTER_RUNS = {"crosswind": {"steps": 6_000_000}}
+SHORTER_RUNS = {"crosswind": {"steps": 6_000_000}, "seakeeping": {"steps": 1_000_000}, "sailing": {"steps": 1_000_000}}
 """For the seeds other than the shipped one, where full runs would take too long."""
 MPC_EPISODES = 100
 ENVELOPE_SECTORS, ENVELOPE_EPISODES = 12, 200
