@@ -33,6 +33,7 @@ SEEDS = (0, 1, 2)
 SAC_SEEDS = (0,)
 SHORTER_RUNS = {"crosswind": {"steps": 6_000_000}, "seakeeping": {"steps": 1_000_000}, "sailing": {"steps": 1_000_000}}
 """For the seeds other than the shipped one, where full runs would take too long."""
+EPISODES = dict.fromkeys(TASKS, CARD_EPISODES) | {"sailing": 200}
 MPC_EPISODES = 100
 ENVELOPE_SECTORS, ENVELOPE_EPISODES = 12, 200
 HEADING = ("policy", "success (95 % interval)", "episodes", "mean return", "time to success", "steps", "CPU minutes")
@@ -102,7 +103,7 @@ def trained(task: str, algo: str, seed: int) -> tuple[Path, Mapping[str, Any]]:
     if job.needs_training():
         print(f"training {job.folder.path.name}", flush=True)
         job.run()
-    scored = remembered(job.folder.path.name, partial(timed_score, task, str(job.folder.path), CARD_EPISODES))
+    scored = remembered(job.folder.path.name, partial(timed_score, task, str(job.folder.path), EPISODES[task]))
     return job.folder.path, {**job.folder.read_record(), "score": scored["score"]}
 
 
@@ -126,7 +127,7 @@ def table(heading: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
 
 
 def task_section(task: str) -> str:
-    policies = {"random": CARD_EPISODES, "pilot": CARD_EPISODES}
+    policies = dict.fromkeys(("random", "pilot"), EPISODES[task])
     policies |= {"mpc": MPC_EPISODES} if task in ("docking", "crosswind") else {}
     records = {
         policy: remembered(f"{task}-{policy}", partial(timed_score, task, policy, episodes))
@@ -134,7 +135,8 @@ def task_section(task: str) -> str:
     }
     records |= {label: record for label, _, record in runs_of(task)}
     rates = [100 * record["score"]["success_rate"] for label, record in records.items() if label.startswith("PPO")]
-    spread = f"PPO over {len(rates)} seeds: mean {mean(rates):.1f} %, from {min(rates):.1f} to {max(rates):.1f} %."
+    seeds = f"{len(rates)} seeds" + (", in runs of unequal length" if task in SHORTER_RUNS else "")
+    spread = f"PPO over {seeds}: mean {mean(rates):.1f} %, from {min(rates):.1f} to {max(rates):.1f} %."
     return f"## {task.capitalize()}\n\n{table(HEADING, [row(*entry) for entry in records.items()])}\n\n{spread}"
 
 
