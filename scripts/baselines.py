@@ -59,7 +59,9 @@ One training seed each.
 
 ## Learning curves
 
-![Success and return against training steps, for each task](images/learning_curves.png)
+Training episodes have exploration noise and the config's `[train_env]` options; validation has neither.
+
+{curves}
 
 ## The Crosswind agent's envelope
 
@@ -140,6 +142,12 @@ def task_section(task: str) -> str:
     return f"## {task.capitalize()}\n\n{table(HEADING, [row(*entry) for entry in records.items()])}\n\n{spread}"
 
 
+def publish_curves(task: str) -> str:
+    picture = f"images/{task}_learning.png"
+    plot_learning_curves(logs_by_setting(path for _, path, _ in runs_of(task)), DOCS / picture)
+    return f"![{task.capitalize()}: success and return against training steps]({picture})"
+
+
 def publish_envelope() -> str:
     wind = ELEMENTS["wind"]
     measure = partial(measure_envelope, "crosswind", "pretrained", wind, wind.levels)
@@ -178,12 +186,11 @@ def main() -> None:
         processor=processor(),
         tables="\n\n".join(map(task_section, TASKS)),
         variants=table(HEADING, [row(name, read_card(name)) for name in agent_configs() if name not in TASKS]),
+        curves="\n".join(map(publish_curves, TASKS)),
         envelope=publish_envelope(),
         envelope_episodes=ENVELOPE_SECTORS * ENVELOPE_EPISODES,
         envelope_cell=ENVELOPE_EPISODES,
     )
-    logs = logs_by_setting(path for task in TASKS for _, path, _ in runs_of(task))
-    plot_learning_curves(logs, DOCS / "images" / "learning_curves.png")
     write_atomically(DOCS / "baselines.md", page)
 
 

@@ -15,6 +15,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 import harbor_gym as hg
 from tests import sprint
+from tests.envs.padding import padded
 
 BUNDLED = ["HarborDocking-v0", "HarborCrosswind-v0", "HarborSeakeeping-v0", "HarborSailing-v0"]
 IMPERFECT = {"sensor_noise": 0.01, "sensor_bias": 0.02, "action_delay_s": [0.1, 0.9], "mass_spread": 0.1}
@@ -163,28 +164,16 @@ def test_the_spec_survives_json(env_id):
     assert_same(rebuilt.reset(seed=2**64 - 1), env.reset(seed=2**64 - 1))
 
 
-def one_of_each():
-    """Observations are padded to one size, so that a single set of workers can cover every task."""
-    return [partial(padded, env_id) for env_id in BUNDLED]
-
-
-def padded(env_id):
-    env = gymnasium.make(f"harbor_gym:{env_id}", max_episode_steps=2)
-    box = partial(gymnasium.spaces.Box, -1e3, 1e3)
-    size = env.action_space.shape[0]
-    env = gymnasium.wrappers.TransformObservation(env, lambda values: np.resize(values, 128), box((128,)))
-    return gymnasium.wrappers.TransformAction(env, lambda action: action[:size], box((10,)))
-
-
 @pytest.mark.parametrize("context", ["fork", "spawn"])
 def test_async_workers_equal_sync(context):
     threaded = gymnasium.make_vec(BUNDLED[0], 256, threads=2)  # threads in the parent must not harm a forked child
     threaded.reset(seed=0)
     threaded.step(threaded.action_space.sample())
-    sync = gymnasium.vector.SyncVectorEnv(one_of_each())
+    makers = [partial(padded, env_id) for env_id in BUNDLED]
+    sync = gymnasium.vector.SyncVectorEnv(makers)
     actions = random_actions(gymnasium.spaces.Box(-1, 1, (10,)), 4, 4)
     expected = sync.reset(seed=3), rollout(sync, actions)
-    workers = gymnasium.vector.AsyncVectorEnv(one_of_each(), context=context)
+    workers = gymnasium.vector.AsyncVectorEnv(makers, context=context)
     try:
         assert_same((workers.reset(seed=3), rollout(workers, actions)), expected)
     finally:
