@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
 Record: TypeAlias = Any
@@ -63,10 +64,13 @@ def scratch_like(typing_context: Any, record: Any) -> Any:
 
 class _AnnouncingCache(FunctionCache):
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(signature, target_context)
-        if compiled is None:
-            _announce_compiling()
-        return compiled
+        # numba would first import its whole compiler, a third of the start-up. Cached code needs only the runtime.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            if (compiled := self._load_overload(signature, target_context)) is not None:
+                return compiled
+        _announce_compiling()
+        return None
 
 
 @cache

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any
 
-_FEWEST_BOATS_PER_THREAD = 32
+_FEWEST_BOATS_PER_PART = 32
+_PARTS_PER_THREAD = 3  # each thread takes the next part, so that none waits long for a slower or later one
 
 
 @cache
@@ -15,12 +16,16 @@ def _pool(process_id: int, workers: int) -> ThreadPoolExecutor:
 
 
 def run_split(kernel: Callable[..., None], boats: int, threads: int, arguments: tuple[Any, ...]) -> None:
-    parts = max(min(threads, boats // _FEWEST_BOATS_PER_THREAD), 1)
-    edges = [boats * part // parts for part in range(parts + 1)]
-    pool = _pool(os.getpid(), threads - 1)
-    others = [pool.submit(kernel, edges[part], edges[part + 1], *arguments) for part in range(1, parts)]
+    parts = max(min(_PARTS_PER_THREAD * threads, boats // _FEWEST_BOATS_PER_PART), 1)
+    waiting = iter(range(parts))
+
+    def work() -> None:
+        for part in waiting:
+            kernel(boats * part // parts, boats * (part + 1) // parts, *arguments)
+
+    others = [_pool(os.getpid(), threads - 1).submit(work) for _ in range(min(threads, parts) - 1)]
     try:
-        kernel(0, edges[1], *arguments)
+        work()
     finally:
         wait(others)
     for other in others:

@@ -108,7 +108,7 @@ class Docking(Task):
     def start(self, mask: NDArray[np.bool_]) -> None:
         sim = self.sim
         batch = (sim.states, sim.contacts, self.episodes, self.goal)
-        sim.run(kernels.start_episodes, self.course, self._approaches, sim.scene, *batch, mask)
+        kernels.start_episodes(0, sim.num_boats, self.course, self._approaches, sim.scene, *batch, mask)
 
     def controls(self, actions: NDArray[np.float64]) -> NDArray[np.float64]:
         scaled = actions * self._gains
