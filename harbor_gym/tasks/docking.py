@@ -26,7 +26,7 @@ _FURLED = {"sail_hoist": -1.0, "sail_angle": 0.0}
 
 
 class Docking(Task):
-    """Light wind from anywhere. The rules, observations and reward terms are set out in docs/docking.md."""
+    """Bring a boat to rest in its berth, in a light wind."""
 
     class Options(Spec):
         berth: str | None = None
@@ -130,7 +130,7 @@ class Docking(Task):
 
 
 class Crosswind(Docking):
-    """A gusty breeze across the berth, from either side, unless `wind_from_deg` says otherwise."""
+    """Docking in a gusty breeze across the berth."""
 
     defaults: ClassVar[Mapping[str, Any]] = {
         **Docking.defaults,

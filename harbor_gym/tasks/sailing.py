@@ -55,7 +55,7 @@ def deadline_s(distance_m: ArrayLike, off_wind_rad: ArrayLike, wind_speed_m_s: A
 
 
 class Sailing(Task):
-    """The rules, observations and reward terms are set out in docs/sailing.md."""
+    """Sail or row to a mark on any bearing, before a deadline."""
 
     class Options(Spec):
         oars: bool = True

@@ -27,6 +27,8 @@ def deadline_s(distance_m: Any, design_speed_m_s: float, wave_height_m: Any, wav
 
 
 class Seakeeping(Task):
+    """Reach a waypoint through a seaway, on time and within the ride limit."""
+
     defaults: ClassVar[Mapping[str, Any]] = {
         "boat": "pt_boat",
         "wave_height_m": (1.0, 2.5),
