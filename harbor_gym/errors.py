@@ -1,6 +1,6 @@
 """Errors that a user can put right. The command line prints these without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
@@ -19,6 +19,12 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     known = sorted(choices)
     nearest = get_close_matches(word, known, n=1, cutoff=0.5)
     return f"did you mean {nearest[0]!r}?" if nearest else f"choose from: {', '.join(known)}"
+
+
+def refuse_unknown_options(given: Iterable[str], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            raise InputError(f"unknown option {key!r}; {suggest(key, known)}")
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from harbor_gym.errors import InputError, suggest
+from harbor_gym.errors import InputError, refuse_unknown_options
 from harbor_gym.naval.assembly import build_model, resting_state
 from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.loading import load_boat
@@ -66,8 +66,7 @@ class Simulation:
         threads: int = 1,
         **options: Any,
     ) -> None:
-        for key in options.keys() - SIMULATION_OPTIONS:
-            raise InputError(f"unknown option {key!r}; {suggest(key, SIMULATION_OPTIONS)}")
+        refuse_unknown_options(options, SIMULATION_OPTIONS)
         weather = validate(Weather, {key: options.pop(key) for key in WEATHER_KEYS if key in options}, "weather")
         options |= {"num_boats": num_boats, "dof": dof, "physics_step_s": physics_step_s, "threads": threads}
         self._settings = settings = validate(Settings, options, "options")

@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 from harbor_gym.envs.bookkeeping import clip_actions, clip_observations, raise_flags, settle_step
 from harbor_gym.envs.imperfections import ActionDelay, Sensors
 from harbor_gym.envs.options import MAX_ENVS, EnvOptions
-from harbor_gym.errors import InputError, require, suggest
+from harbor_gym.errors import InputError, refuse_unknown_options, require, suggest
 from harbor_gym.importing import import_callable
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs.files import validate
-from harbor_gym.tasks.base import Task, refuse_unknown_options
+from harbor_gym.tasks.base import Task
 
 RENDER_MODES = ["human", "rgb_array"]
 CUSTOM_TERM = "custom"

@@ -11,6 +11,7 @@ from harbor_gym.naval.estimates import complete
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import find_file, read_toml, validate
 from harbor_gym.specs.hull import Hull
+from harbor_gym.specs.quantities import check_ranges
 
 _FULLEST_USUAL = {"planing": 0.5, "displacement": 0.9}  # block coefficient on the overall dimensions
 _LEAST_W_PER_KG = 0.02
@@ -61,12 +62,7 @@ def _check_fittings(spec: BoatSpec) -> None:
         "appendage_drag_area_m2": (0, 0.01 * length**2),
     }
     for label, fitting in {**fittings, "bow_thruster": spec.bow_thruster, "windage": spec.windage}.items():
-        for key, (least, most) in reach.items():
-            value = getattr(fitting, key, None)
-            if value is not None and not least <= value <= most:
-                raise InputError(
-                    f"{label}.{key} = {value:g} does not suit this boat: it must be {least:.3g} to {most:.3g}"
-                )
+        check_ranges(label, fitting, reach)
         if (power_w := getattr(fitting, "power_w", None)) and power_w < _LEAST_W_PER_KG * spec.hull.mass_kg:
             raise InputError(f"{label}.power_w = {power_w:g} would hardly move this boat. It must be in watts")
         if getattr(fitting, "mmg", None) and spec.hull.mmg is None:

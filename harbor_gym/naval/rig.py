@@ -1,7 +1,6 @@
 """Sail and oars: estimates for what a boat file leaves out, and their records in the model."""
 
 import math
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from harbor_gym.physics.compiling import Record
 from harbor_gym.physics.oars import GROUPS
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import filled
+from harbor_gym.specs.quantities import check_ranges
 
 
 class Rig(NamedTuple):
@@ -55,10 +55,10 @@ def _freeboard_m(hull: Any, afloat: Flotation) -> float:
 def _sail(spec: Any, afloat: Flotation) -> Any:
     given, length, rig = spec.sail, spec.hull.length_m, RIGS[spec.sail.rig]
     most_m2 = min(2 * length**2, spec.hull.mass_kg ** (2 / 3))
-    _check("sail", given, {"area_m2": (0.01 * length**2, most_m2)})
+    check_ranges("sail", given, {"area_m2": (0.01 * length**2, most_m2)})
     root_m = math.sqrt(given.area_m2)
     places = dict.fromkeys(("mast_from_stern_m", "centre_from_stern_m"), (0, length))
-    _check("sail", given, {"height_m": (0.5 * root_m, 3 * root_m), "foot_above_water_m": (0, length), **places})
+    check_ranges("sail", given, {"height_m": (0.5 * root_m, 3 * root_m), "foot_above_water_m": (0, length), **places})
 
     keel_m = np.mean([keel.from_stern_m for keel in spec.keel]) if spec.keel else afloat.buoyancy_from_stern_m
     balanced_m = float(keel_m) + _LEAD_OVER_WATERLINE * afloat.waterline_length_m
@@ -78,7 +78,9 @@ def _sail(spec: Any, afloat: Flotation) -> Any:
 def _oars(spec: Any, afloat: Flotation) -> Any:
     given, hull = spec.oars, spec.hull
     length, freeboard_m = hull.length_m, _freeboard_m(hull, afloat)
-    _check("oars", given, {"length_m": (0.3 * hull.each_beam_m, 2 * length), "above_water_m": (0, 2 * freeboard_m)})
+    check_ranges(
+        "oars", given, {"length_m": (0.3 * hull.each_beam_m, 2 * length), "above_water_m": (0, 2 * freeboard_m)}
+    )
     if given.count * given.power_per_rower_w > 10 * hull.mass_kg:
         raise InputError(
             f"oars.count = {given.count} at power_per_rower_w = {given.power_per_rower_w:g} is more than a boat of "
@@ -93,13 +95,6 @@ def _oars(spec: Any, afloat: Flotation) -> Any:
         from_stern_m=(0.5 * length - half_span_m, 0.5 * length + half_span_m),
         above_water_m=0.7 * freeboard_m,
     )
-
-
-def _check(table: str, given: Any, ranges: Mapping[str, tuple[float, float]]) -> None:
-    for key, (least, most) in ranges.items():
-        value = getattr(given, key)
-        if value is not None and not least <= value <= most:
-            raise InputError(f"{table}.{key} = {value:g} does not suit this boat: it must be {least:.3g} to {most:.3g}")
 
 
 def fit_rig(model: Record, boat: Boat) -> None:

@@ -8,7 +8,6 @@ from harbor_gym.physics.compiling import Record, inlined
 
 Rotation: TypeAlias = tuple[float, float, float, float, float, float, float, float, float]
 """Body to world, row by row."""
-Quaternion: TypeAlias = tuple[float, float, float, float]
 
 
 @inlined

@@ -1,9 +1,11 @@
 """The ranges that figures in a boat file may take."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from harbor_gym.errors import InputError
 from harbor_gym.specs.files import Spec
 
 Length = Annotated[float, Field(gt=0, le=400)]
@@ -19,3 +21,11 @@ class Placed(Spec):
     from_stern_m: Coordinate | None = None
     to_starboard_m: Coordinate | None = None
     above_keel_m: Coordinate | None = None
+
+
+def check_ranges(table: str, given: Any, ranges: Mapping[str, tuple[float, float]]) -> None:
+    """Refuse a figure outside the range that suits this boat. Keys that the table lacks are passed over."""
+    for key, (least, most) in ranges.items():
+        value = getattr(given, key, None)
+        if value is not None and not least <= value <= most:
+            raise InputError(f"{table}.{key} = {value:g} does not suit this boat: it must be {least:.3g} to {most:.3g}")

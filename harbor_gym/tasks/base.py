@@ -1,12 +1,12 @@
 """The base class of every task, bundled or the user's own."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from harbor_gym.errors import InputError, suggest
+from harbor_gym.errors import InputError, refuse_unknown_options
 from harbor_gym.outcome import Outcome
 from harbor_gym.simulation import SIMULATION_OPTIONS, Simulation
 from harbor_gym.specs.files import Spec, validate
@@ -102,9 +102,3 @@ class Task:
         if not (np.isfinite(array) | self.sim.diverged).all():
             raise InputError(f"{source} gave a value that is not a finite number")
         return np.broadcast_to(array, self.sim.num_boats)
-
-
-def refuse_unknown_options(given: Iterable[str], known: Collection[str]) -> None:
-    for key in given:
-        if key not in known:
-            raise InputError(f"unknown option {key!r}; {suggest(key, known)}")
