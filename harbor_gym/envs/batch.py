@@ -173,15 +173,13 @@ class Batch:
         # Stepping the restarting boats with the rest and wiping the result is cheaper than leaving them out.
         outcomes, weighted = self._staged.step(accepted)
         flags, endings = self.flags(outcomes, weighted, restarting)
-        figures = last_figures = self.figures() if self.flat_info or outcomes.any() else np.zeros((1, self.num_envs))
-        last_observations = self.observe() if restart_ended and endings else np.empty((0, 0), np.float32)
+        figures = self.figures() if self.flat_info or outcomes.any() else np.zeros((1, self.num_envs))
+        unseen = np.empty((0, 0), np.float32)
+        last_observations = self.observe() if restart_ended and endings else unseen
+        step = Stepped(unseen, outcomes, weighted, flags, figures, last_observations, figures)
         if restart_ended:
             restarting = restarting | flags[ENDED]
-        if restarting.any():
-            self.reset(mask=restarting)
-            if self.flat_info:
-                figures = np.where(restarting, self.figures(stepped=False), last_figures)
-        return Stepped(self.observe(), outcomes, weighted, flags, figures, last_observations, last_figures)
+        return self.reseed(step, None, restarting) if restarting.any() else step._replace(observations=self.observe())
 
     def _in_form(self, form: Form, step: Stepped, restart_ended: bool) -> Stepped:
         """A form looks at the boats themselves, so those that ended restart only once it has seen them."""
