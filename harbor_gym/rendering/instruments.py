@@ -37,9 +37,9 @@ def draw_instruments(canvas: Canvas, subject: Subject) -> None:
     gauges += [partial(_helm, helms)] * bool(helms)
     gauges += [_drives] * (sim.joystick or len(helms) > 1)
     gauges += [_thrusters] * (bool(sim.boat.thrusters) and not sim.joystick)
-    gauges += [gauge for name, gauge in (("sail_hoist", _sail), ("oars_port", _oars)) if name in names] + [
-        _apparent_wind
-    ]
+    gauges += [gauge for name, gauge in (("sail_hoist", _sail), ("oars_port", _oars)) if name in names]
+    gauges += [partial(_hard_landings, *subject.hard_landings)] if subject.hard_landings else []
+    gauges += [_apparent_wind]
     width = min(_GAUGE_PX, (canvas.width - 3 * MARGIN_PX) // len(gauges))
     left, top = (canvas.width - width * len(gauges)) // 2, canvas.height - MARGIN_PX - BAR_PX
     canvas.panel(left - 6, top, width * len(gauges) + 12, BAR_PX)
@@ -78,6 +78,10 @@ def _speed(canvas: Canvas, subject: Subject, x: float, top: float, width: float)
 
 def _heading(canvas: Canvas, subject: Subject, x: float, top: float, width: float) -> None:
     _figure(canvas, x, top, "HEADING", f"{round(math.degrees(subject.pose[5])) % 360:03d}°", "")
+
+
+def _hard_landings(count: int, allowed: int, canvas: Canvas, _: Subject, x: float, top: float, width: float) -> None:
+    _figure(canvas, x, top, "HARD LANDINGS", str(count), f"of {allowed}")
 
 
 def _bars(

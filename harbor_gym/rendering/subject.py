@@ -14,6 +14,7 @@ from harbor_gym.simulation import Simulation
 from harbor_gym.specs.harbor import outline
 from harbor_gym.tasks.base import Task
 from harbor_gym.tasks.docking_v1 import DockingV1
+from harbor_gym.tasks.seakeeping_v1 import SeakeepingV1
 
 SAME_MOMENT_S = 1e-6
 _RAYS, _RAY_LENGTHS = 16, 3.0
@@ -36,6 +37,8 @@ class Subject:
     ordered_actions: Floats
     route_m: Floats | None = None
     """North and east of each waypoint."""
+    hard_landings: tuple[int, int] | None = None
+    """So far, and how many are allowed."""
 
     @classmethod
     def of(cls, task: Task, index: int = 0) -> "Subject":
@@ -57,6 +60,9 @@ class Subject:
             route_m=route if hasattr(task, "route_of") and len(route := task.route_of(index)) else None,
             levers=task.levers if isinstance(task, DockingV1) else None,
             ordered_actions=task.ordered_actions[index].copy(),
+            hard_landings=(int(task.kit.landings["count"][index]), task.options.hard_landings_allowed)
+            if isinstance(task, SeakeepingV1)
+            else None,
         )
 
     def towards(self, later: "Subject", time_s: float) -> "Subject":

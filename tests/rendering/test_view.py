@@ -127,6 +127,18 @@ def test_a_contact_flashes_where_it_happened():
     np.testing.assert_allclose(flash.mean(0), project(lens, (contact["north_m"], contact["east_m"], 0)), atol=5)
 
 
+def test_hard_landings_are_shown_against_the_allowance(monkeypatch):
+    batch, written = make_batch("seakeeping-v1", 1, {"hard_landings_allowed": 99}), []
+    batch.reset(0)
+    for _ in range(100):
+        step = batch.advance([[0.9 * name.startswith("throttle") for name in batch.task.action_names]])
+    count = int(step.figures[1 + batch.metric_names.index("hard_landings"), 0])
+    monkeypatch.setattr(Canvas, "text", lambda _, words, *place: written.append(words))
+    picture(Subject.of(batch.task))
+    assert count > 0
+    assert written[written.index("HARD LANDINGS") :][1:3] == [str(count), "of 99"]
+
+
 def test_a_boat_in_the_air_is_warned_of_and_one_afloat_is_not():
     flying = subject_with({"throttle": 0.2}, 0.1, (0, 0, -4, 0, 0, 0), boat="pt_boat")
     assert [words.split()[0] for words in instruments.warnings(flying)] == ["PROPELLER", "RUDDER"]
