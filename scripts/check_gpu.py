@@ -21,7 +21,6 @@ from harbor_gym.training.runs import RunFolder
 from harbor_gym.training.train import train
 
 ROOT = Path(__file__).resolve().parents[1]
-WIDE_RECIPE = {"num_envs": 8192, "batch_size": 8192, "steps": 20_000_000, "validate_every_steps": 4_000_000}
 _STEPS_PER_WAIT = 8
 
 
@@ -50,20 +49,21 @@ def rows(device: str, boats: int, steps: int | None) -> Iterator[Row]:
     waves = device_stepper("HarborSeakeeping-v0", boats // 4, device), batch_stepper("HarborSeakeeping-v0", 256)
     what = f"HarborSeakeeping-v0, {boats // 4:,} boats, against one core"
     yield compare(what, *waves, "steps/s", None, 3, time.perf_counter)
-    for name, settings in (("its own recipe", {}), ("8,192 boats", WIDE_RECIPE)):
-        config = resolve_config("docking-v1", settings | {"device": device} | ({"steps": steps} if steps else {}))
+    for seed in range(3):
+        settings = {"device": device, "seed": seed} | ({"steps": steps} if steps else {})
         with tempfile.TemporaryDirectory() as folder:
             began_s = time.perf_counter()
-            record = train(config, RunFolder(folder))
+            record = train(resolve_config("docking-v1", settings, "docking-v1-cuda"), RunFolder(folder))
         took_s, share = time.perf_counter() - began_s, record["score"]["success_rate"]
-        yield Row(f"train docking-v1, {name}", f"{100 * share:.1f} % after {record['steps']:,} steps in {took_s:.0f} s")
+        measured = f"{100 * share:.1f} % after {record['steps']:,} steps in {took_s:.0f} s"
+        yield Row(f"train docking-v1, seed {seed}", measured)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=(CUDA, CPU_TENSORS), default=CUDA, help="the second tries this script out")
     parser.add_argument("--boats", type=int, default=262_144, help="in the largest batch")
-    parser.add_argument("--steps", type=int, help="of training, instead of the recipes' own")
+    parser.add_argument("--steps", type=int, help="of training, instead of the recipe's own")
     parser.add_argument("--skip-tests", action="store_true")
     arguments = parser.parse_args()
     try:

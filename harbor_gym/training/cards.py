@@ -25,7 +25,7 @@ def agent_configs() -> dict[str, TrainConfig]:
             table["task"], {}, own if (own := RunFolder(bundled("agents", name)).config_file).exists() else name
         )
         for name, table in tables.items()
-        if "task" in table and table.get("algo", "ppo") == "ppo"
+        if "task" in table and table.get("algo", "ppo") == "ppo" and "device" not in table
     }
 
 

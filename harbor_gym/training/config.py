@@ -132,7 +132,7 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
     if not isinstance(algo, str) or algo not in LEARNERS:
         raise InputError(f"unknown algo {algo!r}; {suggest(str(algo), LEARNERS)}")
     wanted = lay_over({"algo": algo, **own}, settings)
-    table = _best_bundled(name, algo, wanted["env"])
+    table = _best_bundled(name, algo, wanted.get("device"), wanted["env"])
     usual_seeds = table.get("train_env", {}).pop("harbor_seeds", None)
     if "train_env" in own or any("reward_weights" in wanted[key] for key in ("env", "train_env")):
         table.pop("late_reward_weights", None)  # or the recipe's would overrule the user's
@@ -190,17 +190,18 @@ def _read_table(path: Path) -> dict[str, Any]:
     return dict(check_format(read_toml(path), path))
 
 
-def _best_bundled(task: str, algo: str, env: Mapping[str, Any]) -> dict[str, Any]:
-    """Of the configs whose [env] is all asked for, the task's own before the default, then the most specific."""
+def _best_bundled(task: str, algo: str, device: str | None, env: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the configs that fit the device and [env], the task's own before the default, then the most specific."""
     tables = [_read_table(bundled("configs", "train", f"{name}.toml")) for name in bundled_names("train")]
     fitting = [
         table
         for table in tables
         if table.get("task", task) == task
         and table.get("algo", "ppo") == algo
+        and table.get("device", device) == device
         and all(env.get(key) == value for key, value in table.get("env", {}).items())
     ]
-    return max(fitting, key=lambda table: ("task" in table, len(table.get("env", {}))))
+    return max(fitting, key=lambda table: ("task" in table, len(table.get("env", {})), "device" in table))
 
 
 def _with_absolute_paths(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -10,8 +10,16 @@ from tests import sprint
 @pytest.mark.parametrize("name", bundled_names("train"))
 def test_each_bundled_config_is_chosen_by_its_own_options(name):
     table = read_toml(bundled("configs", "train", f"{name}.toml"))
-    task, settings = table.get("task", "sprint"), {"algo": table.get("algo", "ppo"), **table.get("env", {})}
-    assert resolve_config(task, settings) == resolve_config(task, {}, name)
+    task, settings = table.get("task", "sprint"), {key: table[key] for key in ("algo", "device") if key in table}
+    assert resolve_config(task, settings | table.get("env", {})) == resolve_config(task, {}, name)
+
+
+def test_the_recipe_for_a_gpu_serves_no_other_device_and_yields_to_a_boat_s_own():
+    def batch_size(**settings):
+        return resolve_config("docking-v1", settings).ppo.batch_size
+
+    assert batch_size(device="cuda") > batch_size(device="cpu-tensors") == batch_size()
+    assert batch_size(device="cuda", boat="trawler") == batch_size(boat="trawler")
 
 
 def test_settings_go_where_they_belong():
