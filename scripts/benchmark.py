@@ -1,6 +1,7 @@
 """Measure speed and memory, and print the table of docs/performance.md. Needs the `bench` extra and a quiet machine."""
 
 import argparse
+import warnings
 from collections.abc import Iterator
 from importlib import import_module
 
@@ -27,6 +28,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if set(arguments.parts) - set(PARTS) or arguments.rounds < 1:
         parser.error(f"parts are {', '.join(PARTS)}, and --rounds is at least 1")
+    warnings.filterwarnings("ignore", ".*is out of date")  # Gymnasium says so of any -v0 that has a -v1
     print("| what | measured | target | |\n| --- | --- | --- | --- |")
     for part in arguments.parts or PARTS:
         for row in rows(part, arguments.rounds, arguments.harbor):
