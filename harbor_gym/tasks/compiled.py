@@ -10,7 +10,7 @@ from harbor_gym.simulation.arguments import Mask, as_floats, as_mask
 from harbor_gym.tasks import checks
 from harbor_gym.tasks.base import Task
 from harbor_gym.tasks.kernels.levers import plain_levers, work_levers
-from harbor_gym.tasks.kernels.routine import Routine, Stage, Verdicts
+from harbor_gym.tasks.kernels.routine import Routine, Stage, Verdicts, do_nothing
 
 SEAM = frozenset({"start", "controls", "observe", "outcomes", "reward_terms", "assess", "metrics", "cost"})
 """The methods through which a subclass changes a step."""
@@ -53,6 +53,10 @@ class CompiledTask(Task):
     def start(self, mask: Mask) -> None:
         self.prepare_starts()
         self._launch(self.routine.start, mask=as_mask(mask, self.sim.num_boats))
+
+    def _begin_routine(self, mask: Mask) -> None:
+        if self.routine.begin is not do_nothing:
+            self._launch(self.routine.begin, mask=mask)
 
     def controls(self, actions: Floats) -> Floats:
         controls = np.empty((self.sim.num_boats, len(self.levers)))

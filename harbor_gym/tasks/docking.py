@@ -24,7 +24,6 @@ from harbor_gym.tasks.berthing.records import COURSE, EPISODE
 from harbor_gym.tasks.berthing.rules import TERMS, Rules, ending_terms, write_rules
 from harbor_gym.tasks.compiled import CompiledTask
 from harbor_gym.tasks.kernels.levers import plain_levers
-from harbor_gym.tasks.kernels.routine import do_nothing
 
 SHORTEST_LIMIT_S = 120.0
 LIMIT_S_PER_M = 16.0
@@ -154,8 +153,7 @@ class Docking(CompiledTask):
             )
         else:
             self.start(mask)
-        if self.routine.begin is not do_nothing:
-            self._launch(self.routine.begin, mask=mask)
+        self._begin_routine(mask)
 
     @cached_property
     def _every_berth(self) -> np.ndarray:

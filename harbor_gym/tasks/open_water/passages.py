@@ -28,7 +28,7 @@ class PassageTask(CompiledTask):
 
     def _begin_episodes(self, mask: Mask) -> None:
         super()._begin_episodes(mask)
-        self._launch(self.routine.begin, mask=mask)
+        self._begin_routine(mask)
 
     def outcomes(self) -> NDArray[np.integer]:
         self._launch(self._end_and_pay[0], self.verdicts)
