@@ -6,14 +6,14 @@ from typing import Any
 from harbor_gym.outcome import Outcome
 from harbor_gym.registry import register_bundled_tasks, register_task
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that importing the package brings in neither numba nor torch.
 _LAZY_MODULES = {
     "Autopilot": "autopilot.pilot",
     "Simulation": "simulation",
     "Task": "tasks.base",
-    "generate_harbor": "specs.generated.layouts",
+    "generate_harbor": "harbors.generated.layouts",
     "load_boat": "naval.loading",
     "load_harbor": "specs.harbor",
     "load_policy": "policies.loading",

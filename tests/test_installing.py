@@ -25,7 +25,8 @@ for words in [["evaluate", task, "--episodes", "2", "--json"] for task in sys.ar
         print("exit", stop.code)
 """
 DRAW = (
-    "import numpy as np; from harbor_gym.physics import compiling, fleet, state; out = np.zeros(1); "
+    "import numpy as np; from harbor_gym.jit import compiling; from harbor_gym.physics import fleet, state; "
+    "out = np.zeros(1); "
     "compiling.loop_over_boats(fleet.draw_uniform)(0, 1, None, (np.zeros(1, state.STATE), out)); print(out[0])"
 )
 

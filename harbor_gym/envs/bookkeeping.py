@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from harbor_gym.jit.compiling import inlined
 from harbor_gym.outcome import Outcome
-from harbor_gym.physics.compiling import inlined
 from harbor_gym.tasks.base import Task
 
 Array = np.ndarray

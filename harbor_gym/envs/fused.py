@@ -10,9 +10,8 @@ import numpy as np
 from harbor_gym.envs.bookkeeping import ENDED, Stepped, clip_observations, raise_flags, settle, time_limit_s
 from harbor_gym.envs.hiding import columns_to_pick
 from harbor_gym.envs.imperfections import Imperfections, add_errors, draw_imperfections, pass_on
-from harbor_gym.physics.compiling import inlined
-from harbor_gym.physics.fleet import Fleet, advance, raise_waves, reset, take_controls
-from harbor_gym.physics.prefetching import prefetch_boat
+from harbor_gym.jit.compiling import inlined
+from harbor_gym.physics.fleet import Fleet, advance, prefetch_boat, raise_waves, reset, take_controls
 from harbor_gym.simulation import Seed, Simulation
 from harbor_gym.tasks.base import Task
 from harbor_gym.tasks.compiled import SEAM, CompiledTask

@@ -8,7 +8,7 @@ import numpy as np
 
 from harbor_gym.envs.options import EnvOptions
 from harbor_gym.errors import InputError, suggest, warn_ignored
-from harbor_gym.physics.compiling import inlined
+from harbor_gym.jit.compiling import inlined
 from harbor_gym.physics.streams import error_streams, sensor_error, uniform
 from harbor_gym.tasks.base import Task
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.boat import Boat, bollard_pulls_n, jet_speed_m_s, steering_of, throttle_of
 from harbor_gym.naval.equipment import fit_steering, nearest_buoy
 from harbor_gym.naval.hydrostatics import Flotation
 from harbor_gym.naval.screw import ahead_curves, four_quadrant_curves, zero_thrust_advance
-from harbor_gym.physics.compiling import Record
 from harbor_gym.physics.forces import SOURCES
 from harbor_gym.physics.joystick import AXES
 from harbor_gym.physics.model import HELM, JET, OAR_BANKS, SAIL_GEAR, SCREW, THRUSTER

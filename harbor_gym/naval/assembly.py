@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from harbor_gym.errors import InputError
+from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.actuators import Controls, fit_actuators
 from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.equipment import equip
@@ -16,7 +17,6 @@ from harbor_gym.naval.lateral import cross_flow_drags, cross_flow_kept, lift_sha
 from harbor_gym.naval.resistance import resistance_kept, resistance_table
 from harbor_gym.naval.rig import fit_rig
 from harbor_gym.physics.buoyancy import sum_strips, use_measured_added_mass
-from harbor_gym.physics.compiling import Record
 from harbor_gym.physics.frames import set_attitude
 from harbor_gym.physics.immersion import immerse
 from harbor_gym.physics.model import MODEL

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.boat import Boat, full_turn_rad, steering_of
-from harbor_gym.physics.compiling import Record
 from harbor_gym.specs.fittings import WIND_PROFILES, Rudder
 
 # These are assumed, as are the mirrored spans and the angles of stall below.

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from harbor_gym.errors import InputError
+from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.boat import Boat, steering_of
 from harbor_gym.naval.hydrostatics import Flotation
 from harbor_gym.naval.lateral import broadside_drag
 from harbor_gym.physics.allocation import choose_gears, force_of
-from harbor_gym.physics.compiling import Record
 from harbor_gym.physics.model import SCREW
 from harbor_gym.physics.propeller import AHEAD_WALK, NEUTRAL_BAND
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from harbor_gym.errors import InputError
+from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.equipment import nearest_buoy
 from harbor_gym.naval.hydrostatics import Flotation
-from harbor_gym.physics.compiling import Record
 from harbor_gym.physics.oars import GROUPS
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import filled

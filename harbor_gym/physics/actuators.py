@@ -5,8 +5,8 @@ A new kind of drive is a file with those two functions, a kind in `model.py`, an
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import Wrench
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.helm import Turn, turn_helm
 from harbor_gym.physics.model import HELM, JET, SAIL_GEAR, SCREW, THRUSTER
 from harbor_gym.physics.oars import work_oars

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from harbor_gym.physics.compiling import inlined
+from harbor_gym.jit.compiling import inlined
 
 Vector: TypeAlias = tuple[float, float, float]
 Wrench: TypeAlias = tuple[float, float, float, float, float, float]

@@ -8,8 +8,8 @@ Forces are in units of `joystick.unit_n`, and lever arms in units of the radius 
 import math
 from typing import TypeAlias
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import TINY, Vector, cross, dot, smaller
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.helm import swing
 
 # All three are tuned. A gear is changed to put right an error of this many units and this share of the demand.

@@ -2,6 +2,7 @@
 
 import math
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import (
     NO_FORCE,
     TINY,
@@ -14,7 +15,6 @@ from harbor_gym.physics.algebra import (
     plus,
     times,
 )
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.frames import rotation, water_velocity
 from harbor_gym.physics.immersion import through_water, triple
 from harbor_gym.physics.state import BUOYS, STATIONS

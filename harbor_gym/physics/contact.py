@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined, subroutine
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.obstacles import Scene, mooring_codes
 from harbor_gym.physics.proximity import MAX_NEARBY, find_touches
 from harbor_gym.physics.touches import BOAT, MAX_TOUCHES, TOUCH

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined, subroutine
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.contact import reset_contact
 from harbor_gym.physics.frames import ground_velocity, set_ground_velocity
 from harbor_gym.physics.streams import STRIDE, next_bits, scramble

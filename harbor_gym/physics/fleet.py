@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harbor_gym.jit.compiling import inlined, scratch_like
+from harbor_gym.jit.prefetching import prefetch_span
 from harbor_gym.physics import episode
 from harbor_gym.physics.algebra import clamp
-from harbor_gym.physics.compiling import inlined, scratch_like
-from harbor_gym.physics.contact import begin_step
+from harbor_gym.physics.contact import CONTACT, begin_step
 from harbor_gym.physics.forces import sum_forces
 from harbor_gym.physics.frames import (
     euler_angles,
@@ -23,12 +24,16 @@ from harbor_gym.physics.frames import (
 )
 from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.ranging import cast_rays
+from harbor_gym.physics.state import STATE
 from harbor_gym.physics.step import advance_boat
 from harbor_gym.physics.streams import uniform
 from harbor_gym.physics.waves import focus, has_own_sea, height_near_focus, sea_of
 
 Array = np.ndarray
 POSE, VELOCITY = 0, 1
+
+_BUSY_STATE_BYTES = STATE.fields["helm_acceleration_m_s2"][1]  # type: ignore[index]
+_BUSY_CONTACT_BYTES = CONTACT.fields["nearby"][1]  # type: ignore[index]
 
 
 class Fleet(NamedTuple):
@@ -135,3 +140,9 @@ def surface_heights(index: int, states: Array, seas: Array, north: Array, east: 
         out[index, point] = height_near_focus(
             sea, north[index, point] - north[index, 0], east[index, point] - east[index, 0]
         )
+
+
+@inlined
+def prefetch_boat(index: int, fleet: Fleet) -> None:
+    prefetch_span(fleet.states, index * fleet.states.strides[0], _BUSY_STATE_BYTES)
+    prefetch_span(fleet.contacts, index * fleet.contacts.strides[0], _BUSY_CONTACT_BYTES)

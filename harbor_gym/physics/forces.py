@@ -1,5 +1,6 @@
 """Every force on a boat, by source. Each is also added to its row of `report`, unless that is `None`."""
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.actuators import drive_force
 from harbor_gym.physics.algebra import (
     NO_FORCE,
@@ -10,7 +11,6 @@ from harbor_gym.physics.algebra import (
     times,
 )
 from harbor_gym.physics.buoyancy import pressure_forces, sum_strips, use_measured_added_mass, wet_share
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.foil import foil_force
 from harbor_gym.physics.frames import Rotation, rotation, water_velocity
 from harbor_gym.physics.helm import usual_swing

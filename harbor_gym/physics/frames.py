@@ -3,8 +3,8 @@
 import math
 from typing import TypeAlias
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import TINY, Vector, Wrench
-from harbor_gym.physics.compiling import Record, inlined
 
 Rotation: TypeAlias = tuple[float, float, float, float, float, float, float, float, float]
 """Body to world, row by row."""

@@ -3,8 +3,8 @@
 import math
 from typing import TypeAlias
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import clamp, cos_sin
-from harbor_gym.physics.compiling import Record, inlined
 
 Turn: TypeAlias = tuple[float, float]
 """The cosine and sine of an angle."""

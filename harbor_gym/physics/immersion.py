@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import TINY, Vector, Wrench, clamp, dot, larger, smaller, velocity_at
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.frames import rotation, to_body, to_world
 from harbor_gym.physics.state import BUOYS, STATIONS
 from harbor_gym.physics.waves import focus, sample

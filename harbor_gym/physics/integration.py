@@ -7,8 +7,8 @@ of the old and new velocity, at which they do no work.
 
 from typing import TypeAlias
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import Stiffness, Wrench, cross, plus, times
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.frames import Rotation, to_world, water_velocity
 
 Mobility: TypeAlias = tuple[float, float, float, float]

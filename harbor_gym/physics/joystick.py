@@ -2,9 +2,9 @@
 
 import math
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import TINY, Vector, clamp, larger, smaller
 from harbor_gym.physics.allocation import alignment, choose_gears, direction_of, find_prices, force_of
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.helm import wrapped
 from harbor_gym.physics.model import HELM
 

@@ -4,8 +4,8 @@ damping terms. Both are given about amidships.
 
 import math
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import TINY, Stiffness, Wrench, side_stiffness, smoothstep, stiffer
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 
 # The captive tests behind MMG coefficients stop near 30 degrees of drift.
 _DRIFT_FADE_TAN = (math.tan(math.radians(30.0)), math.tan(math.radians(50.0)))

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, subroutine
 from harbor_gym.physics.algebra import NO_FORCE, Wrench, applied_at, follow, larger, plus, smoothstep
-from harbor_gym.physics.compiling import Record, subroutine
 from harbor_gym.physics.frames import water_velocity
 from harbor_gym.physics.immersion import depth_at, through_water, triple
 from harbor_gym.specs.weather import GRAVITY_M_S2

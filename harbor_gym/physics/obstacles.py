@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.specs.harbor import Harbor
 
 SIDES, PILINGS, CORNERS, END = range(4)  # columns of `Scene.cells`

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record
+from harbor_gym.jit.compiling import Record
 from harbor_gym.specs import geometry
 from harbor_gym.specs.geometry import Points
 

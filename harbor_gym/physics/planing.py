@@ -6,6 +6,7 @@ is the buoyancy that is left once the flow has let go of transom and chines, so 
 
 import math
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import (
     NO_FORCE,
     TINY,
@@ -18,7 +19,6 @@ from harbor_gym.physics.algebra import (
     smoothstep,
     times,
 )
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.frames import rotation, water_velocity
 from harbor_gym.physics.immersion import through_water
 from harbor_gym.physics.state import BUOYS

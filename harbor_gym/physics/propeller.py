@@ -3,6 +3,7 @@
 import math
 from typing import TypeAlias
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import (
     TINY,
     Wrench,
@@ -15,7 +16,6 @@ from harbor_gym.physics.algebra import (
     smaller,
     table_row,
 )
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.helm import Turn, swing, swing_of
 from harbor_gym.physics.immersion import depth_at, immersed_disc, through_water, triple
 from harbor_gym.physics.measured import mmg_wake_factor

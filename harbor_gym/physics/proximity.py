@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine, trailing_zeros
 from harbor_gym.physics.algebra import larger
-from harbor_gym.physics.compiling import Record, inlined, subroutine, trailing_zeros
 from harbor_gym.physics.obstacles import (
     END,
     RADIUS,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.frames import along
 from harbor_gym.physics.obstacles import (
     CORNERS,

@@ -2,8 +2,8 @@
 
 import math
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import follow, larger, velocity_at
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.frames import rotation, to_world, water_velocity
 from harbor_gym.physics.immersion import through_water, triple
 from harbor_gym.physics.state import STATIONS

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import (
     NO_FORCE,
     TINY,
@@ -15,7 +16,6 @@ from harbor_gym.physics.algebra import (
     smaller,
     smoothstep,
 )
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.frames import rotation, to_world
 from harbor_gym.physics.wind import through_air
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.actuators import take_orders, work_actuators
 from harbor_gym.physics.algebra import NO_STIFFNESS, Wrench, larger, plus
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.contact import collide
 from harbor_gym.physics.forces import sum_forces
 from harbor_gym.physics.frames import Rotation, heading, level_rotation, rotation, to_body, to_world, water_velocity

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
 

@@ -2,8 +2,8 @@
 
 import math
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import Wrench, applied_at, follow
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.immersion import depth_at, immersed_disc, triple
 
 _HALVED_AT_JET_SPEEDS = 0.6  # assumed; it gives a yacht's thruster half its thrust at about four knots

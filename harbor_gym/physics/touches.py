@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 
 MAX_TOUCHES = 10
 PIER, PILING, BOAT = 1, 2, 4  # bits, so that one number holds all that was touched

@@ -2,8 +2,8 @@
 
 import math
 
+from harbor_gym.jit.compiling import Record, subroutine
 from harbor_gym.physics.algebra import TINY, Wrench, applied_at, follow, larger, slew
-from harbor_gym.physics.compiling import Record, subroutine
 from harbor_gym.physics.helm import swing
 from harbor_gym.physics.immersion import depth_at, immersed_disc, through_water, triple
 from harbor_gym.physics.propeller import engage, gear_ordered

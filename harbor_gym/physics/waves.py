@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined, nearest_whole, subroutine, vectorised
 from harbor_gym.physics.algebra import Vector, larger
-from harbor_gym.physics.compiling import Record, inlined, nearest_whole, subroutine, vectorised
 from harbor_gym.physics.state import BUOYS
 from harbor_gym.physics.streams import uniform
 from harbor_gym.specs.weather import GRAVITY_M_S2

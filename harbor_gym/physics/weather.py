@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined, subroutine
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.streams import STRIDE, bell, scramble, uniform
 from harbor_gym.specs.weather import (
     COASTAL_HEIGHT_S,

@@ -2,8 +2,8 @@
 
 import math
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import TINY, Vector, Wrench, applied_at, arctan
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.frames import Rotation, to_body
 
 

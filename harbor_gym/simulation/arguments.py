@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from harbor_gym.errors import InputError
-from harbor_gym.physics.compiling import kernel
+from harbor_gym.jit.compiling import kernel
 from harbor_gym.physics.streams import scramble
 from harbor_gym.specs.simulation import MAX_STEP_S
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from harbor_gym.errors import InputError, refuse_unknown_options
+from harbor_gym.harbors.scenes import build_scenes
 from harbor_gym.naval.actuators import Controls
 from harbor_gym.naval.assembly import build_model, resting_state
 from harbor_gym.naval.boat import Boat
@@ -17,7 +18,6 @@ from harbor_gym.naval.loading import load_boat
 from harbor_gym.physics import fleet
 from harbor_gym.physics.contact import CONTACT
 from harbor_gym.physics.joystick import AXES
-from harbor_gym.physics.scene_building import build_scenes
 from harbor_gym.physics.state import STATE
 from harbor_gym.simulation.arguments import Floats, Seed, as_duration, as_floats, as_mask, clip_to_one
 from harbor_gym.simulation.copies import Copies

@@ -25,7 +25,7 @@ from numba.cuda import libdevice
 from numba.cuda.descriptor import cuda_target
 from numba.cuda.extending import intrinsic, typeof_impl
 
-from harbor_gym.physics import compiling
+from harbor_gym.jit import compiling
 from harbor_gym.simulation.mirror import DeviceRecords
 from harbor_gym.storage import write_atomically
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from harbor_gym.errors import InputError
+from harbor_gym.jit.compiling import loop_over_boats
 from harbor_gym.physics import fleet, touches
-from harbor_gym.physics.compiling import loop_over_boats
 from harbor_gym.physics.forces import SOURCES
 from harbor_gym.physics.obstacles import is_present, mooring_codes
 from harbor_gym.physics.weather import SCALES, STATE_FIELDS

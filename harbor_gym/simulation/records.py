@@ -7,11 +7,11 @@ from typing import Any
 import numba
 import numpy as np
 
+from harbor_gym.jit.compiling import loop_over_boats
+from harbor_gym.jit.threads import run_split
 from harbor_gym.naval.boat import Boat
-from harbor_gym.physics.compiling import loop_over_boats
 from harbor_gym.physics.fleet import Fleet
 from harbor_gym.physics.obstacles import Scene
-from harbor_gym.physics.threads import run_split
 from harbor_gym.specs.harbor import Harbor
 from harbor_gym.specs.weather import Weather
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
+from harbor_gym.harbors.generated.layouts import generate_harbors
+from harbor_gym.harbors.generated.seeds import SeedRange, layout_seeds
 from harbor_gym.naval.loading import load_boat
 from harbor_gym.simulation import Floats, Simulation
-from harbor_gym.specs.generated.layouts import generate_harbors
-from harbor_gym.specs.generated.seeds import SeedRange, layout_seeds
 from harbor_gym.tasks.berthing.approaches import ANY, Plan
 from harbor_gym.tasks.berthing.fairways import has_entrance, plan_fairways
 from harbor_gym.tasks.berthing.instruments import ERRORS, MEMORY_ROWS, order_names

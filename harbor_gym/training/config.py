@@ -9,10 +9,10 @@ import tomli_w
 from pydantic import Field, model_validator
 
 from harbor_gym.errors import InputError, suggest
+from harbor_gym.harbors.generated.seeds import TRAINING_SEEDS
 from harbor_gym.paths import user_path
 from harbor_gym.registry import find_task
 from harbor_gym.specs.files import Spec, bundled, bundled_names, find_file, read_toml, validate
-from harbor_gym.specs.generated.seeds import TRAINING_SEEDS
 from harbor_gym.specs.harbor import GENERATED
 from harbor_gym.storage import check_format
 

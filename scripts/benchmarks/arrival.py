@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from harbor_gym.specs.generated.seeds import TRAINING_SEEDS
+from harbor_gym.harbors.generated.seeds import TRAINING_SEEDS
 
 from .timing import Row, batch_stepper, compare
 

@@ -18,7 +18,8 @@ print(time.process_time())
 # Compiled afresh, because numba keeps no assembly for what it loads from its cache.
 _COUNT_VECTOR_INSTRUCTIONS = """
 import re, harbor_gym as hg
-from harbor_gym.physics import compiling, fleet
+from harbor_gym.jit import compiling
+from harbor_gym.physics import fleet
 sim = hg.Simulation("runabout", harbor="marina", wave_height_m=0.1, wave_period_s=3)
 sim.surface_height(0, 0), sim.ranges(16, 20)
 for kernel in map(compiling.loop_over_boats, (fleet.surface_heights, fleet.measure_ranges)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from harbor_gym.envs.forms.chart import OUT_OF_BOUNDS_SHADE, Chart
 from harbor_gym.envs.forms.coverage import SIZE, Point, add_line, add_side, develop, wipe
-from harbor_gym.physics.compiling import Record, inlined, scratch_like, subroutine
+from harbor_gym.jit.compiling import Record, inlined, scratch_like, subroutine
 from harbor_gym.physics.frames import along, ground_velocity, heading
 from harbor_gym.physics.obstacles import Frame, is_present, seen_from
 

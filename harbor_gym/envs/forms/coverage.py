@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import clamp
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 
 SIZE = 64
 SHEET = np.dtype([("changes", "f4", (SIZE, SIZE)), ("shades", "f4", (SIZE,))], align=True)

@@ -10,12 +10,12 @@ from harbor_gym.envs.forms.birds_eye import CHANNELS, Sitter, draw
 from harbor_gym.envs.forms.chart import build_chart
 from harbor_gym.envs.forms.coverage import SHEET, SIZE
 from harbor_gym.errors import InputError
+from harbor_gym.harbors.routing.search import WAYPOINT
 from harbor_gym.simulation.arguments import Mask, as_mask
 from harbor_gym.tasks import checks
 from harbor_gym.tasks.arrival import Arrival
 from harbor_gym.tasks.base import Task
 from harbor_gym.tasks.berthing.plotter import PLOTTER
-from harbor_gym.tasks.routing.search import WAYPOINT
 
 SHAPE = (len(CHANNELS), SIZE, SIZE)
 # Assumed. A berth is then in view from across the fairway, and a pixel is finer than the rule for being berthed.

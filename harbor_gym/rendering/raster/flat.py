@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from harbor_gym.physics.compiling import inlined, kernel, subroutine
+from harbor_gym.jit.compiling import inlined, kernel, subroutine
 from harbor_gym.rendering.raster.lens import (
     HALF,
     ONE,

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import inlined, kernel
 from harbor_gym.physics.algebra import TINY, Vector, cross, dot
-from harbor_gym.physics.compiling import inlined, kernel
 
 _HALVES = (((0, 0), (1, 0), (1, 1)), ((0, 0), (1, 1), (0, 1)))
 

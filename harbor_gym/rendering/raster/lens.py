@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harbor_gym.jit.compiling import inlined
 from harbor_gym.physics.algebra import Vector, dot
-from harbor_gym.physics.compiling import inlined
 
 f4 = np.float32
 ZERO, HALF, ONE = f4(0), f4(0.5), f4(1)

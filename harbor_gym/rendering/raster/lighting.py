@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harbor_gym.jit.compiling import inlined, kernel, subroutine
 from harbor_gym.physics.algebra import Vector, cross, dot
-from harbor_gym.physics.compiling import inlined, kernel, subroutine
 from harbor_gym.rendering.raster.lens import Lens, to_camera
 from harbor_gym.rendering.raster.triangles import Corner, index_from, projected, top_to_bottom, unseen
 

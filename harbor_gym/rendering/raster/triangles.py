@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import inlined
+from harbor_gym.jit.compiling import inlined
 from harbor_gym.rendering.raster.lens import Lens, at_least, at_most, f4, to_screen
 
 Corner = tuple[float, float, float, float, float]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harbor_gym.physics.compiling import inlined, kernel, subroutine
+from harbor_gym.jit.compiling import inlined, kernel, subroutine
 from harbor_gym.rendering.raster.lens import LANES, Lens, f4, to_camera
 from harbor_gym.rendering.raster.triangles import (
     Corner,

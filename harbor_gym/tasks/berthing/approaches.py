@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError, suggest
+from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.boat import Boat
-from harbor_gym.physics.compiling import Record
 from harbor_gym.physics.contact import berth_salts
 from harbor_gym.specs import geometry
 from harbor_gym.specs.harbor import MANNERS, Harbor

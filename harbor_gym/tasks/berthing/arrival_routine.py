@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harbor_gym.physics.compiling import inlined, scratch_like
+from harbor_gym.jit.compiling import inlined, scratch_like
 from harbor_gym.physics.fleet import Fleet
 from harbor_gym.tasks.berthing import seaman_routine as seaman
 from harbor_gym.tasks.berthing.bearings import follow_goal

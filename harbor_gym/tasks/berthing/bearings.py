@@ -2,7 +2,7 @@
 
 import math
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.frames import along, ground_velocity, rotation, to_world
 
 Pair = tuple[float, float]

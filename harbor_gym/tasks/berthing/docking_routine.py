@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harbor_gym.physics.compiling import inlined
+from harbor_gym.jit.compiling import inlined
+from harbor_gym.jit.prefetching import prefetch_row
 from harbor_gym.physics.fleet import Fleet
-from harbor_gym.physics.prefetching import prefetch_row
 from harbor_gym.tasks.berthing import rules
 from harbor_gym.tasks.berthing.bearings import follow_goal
 from harbor_gym.tasks.berthing.observations import observe_exactly

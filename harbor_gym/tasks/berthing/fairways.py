@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError
-from harbor_gym.physics.compiling import Record
+from harbor_gym.harbors.routing.gates import GATE, TURNING_LENGTHS, find_gates
+from harbor_gym.harbors.routing.water import Water, chart_water
+from harbor_gym.jit.compiling import Record
 from harbor_gym.physics.contact import CONTACT
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs import geometry
@@ -26,8 +28,6 @@ from harbor_gym.tasks.berthing.approaches import (
     stretches_for,
 )
 from harbor_gym.tasks.berthing.records import APPROACH
-from harbor_gym.tasks.routing.gates import GATE, TURNING_LENGTHS, find_gates
-from harbor_gym.tasks.routing.water import Water, chart_water
 
 _REMOTE_LENGTHS = 12.0  # a start area further than this from a berth is an entrance, too far off to dock from
 _OFF_LANE_LENGTHS = 1.5  # a start area that passes a berth's gate further off than this is in another fairway

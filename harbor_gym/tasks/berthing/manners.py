@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.tasks.berthing.bearings import motion
 from harbor_gym.tasks.kernels.shaping import excess
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.frames import along, heading
 from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.ranging import cast_rays

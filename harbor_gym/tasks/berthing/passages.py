@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError
+from harbor_gym.harbors.routing.search import WAYPOINT, find_routes
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs import geometry
 from harbor_gym.specs.harbor import Harbor
@@ -14,7 +15,6 @@ from harbor_gym.specs.harbor_file import StartArea
 from harbor_gym.tasks.berthing.approaches import ANY, clear_start, start_in
 from harbor_gym.tasks.berthing.fairways import in_each_harbor, survey_berths
 from harbor_gym.tasks.berthing.records import APPROACH
-from harbor_gym.tasks.routing.search import WAYPOINT, find_routes
 
 PASSAGE = np.dtype(
     [

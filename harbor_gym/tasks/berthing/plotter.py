@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import clamp
-from harbor_gym.physics.compiling import Record, inlined, subroutine
 from harbor_gym.physics.frames import heading
 from harbor_gym.tasks.berthing.bearings import Pair
 from harbor_gym.tasks.kernels.shaping import excess, progress

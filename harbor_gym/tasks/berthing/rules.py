@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.outcome import Outcome
 from harbor_gym.physics.algebra import larger
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.frames import heading, rotation
 from harbor_gym.physics.touches import BOAT
 from harbor_gym.specs.files import Spec

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined, scratch_like
+from harbor_gym.jit.compiling import Record, inlined, scratch_like
 from harbor_gym.physics.fleet import Fleet
 from harbor_gym.tasks.berthing import docking_routine as docking
 from harbor_gym.tasks.berthing.bearings import follow_goal

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.frames import along, place
 from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.proximity import find_touches

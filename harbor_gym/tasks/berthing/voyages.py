@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.outcome import Outcome
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.frames import place
 from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.proximity import find_touches

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import clamp
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.propeller import NEUTRAL_BAND
 
 DETENT = 1 / 3

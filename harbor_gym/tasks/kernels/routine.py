@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harbor_gym.physics.compiling import inlined
+from harbor_gym.jit.compiling import inlined
 from harbor_gym.physics.fleet import Fleet
 
 Stage = Callable[..., None]

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from harbor_gym import rewards
+from harbor_gym.jit.compiling import compile_as, inlined
 from harbor_gym.physics.algebra import larger
-from harbor_gym.physics.compiling import compile_as, inlined
 
 compile_as(rewards._larger, larger)
 event = inlined(rewards.event)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import clamp, larger, smaller
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.fleet import Fleet
 from harbor_gym.specs.weather import GRAVITY_M_S2
 from harbor_gym.tasks.kernels.routine import Routine, Verdicts, fill

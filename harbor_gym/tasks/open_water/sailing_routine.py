@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.outcome import Outcome
 from harbor_gym.physics.algebra import larger
-from harbor_gym.physics.compiling import Record, inlined
 from harbor_gym.physics.fleet import Fleet
 from harbor_gym.physics.frames import along, euler_angles, ground_velocity, turn_to
 from harbor_gym.physics.streams import uniform

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from harbor_gym.specs.generated.rows import Row
+from harbor_gym.harbors.generated.rows import Row
 from harbor_gym.specs.harbor_file import (
     FORMAT,
     RUN_UP_LENGTHS,

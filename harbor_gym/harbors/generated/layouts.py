@@ -11,9 +11,9 @@ from numbers import Integral
 from random import Random
 
 from harbor_gym.errors import InputError
-from harbor_gym.specs.generated.drawing import LANE_LENGTHS, Drawing
-from harbor_gym.specs.generated.rows import Row, RowMaker
-from harbor_gym.specs.generated.seeds import MAX_SEED
+from harbor_gym.harbors.generated.drawing import LANE_LENGTHS, Drawing
+from harbor_gym.harbors.generated.rows import Row, RowMaker
+from harbor_gym.harbors.generated.seeds import MAX_SEED
 from harbor_gym.specs.harbor import GENERATED, Harbor, lay_out
 from harbor_gym.specs.harbor_file import HarborFile
 

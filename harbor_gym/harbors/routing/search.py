@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.physics.compiling import inlined, kernel
+from harbor_gym.harbors.routing.water import Water, room_at
+from harbor_gym.jit.compiling import inlined, kernel
 from harbor_gym.specs.geometry import Points
-from harbor_gym.tasks.routing.water import Water, room_at
 
 WAYPOINT = np.dtype(
     [

@@ -4,7 +4,7 @@ import tomli_w
 
 import harbor_gym as hg
 from harbor_gym.errors import IgnoredOptionWarning, InputError
-from harbor_gym.specs.generated.seeds import EVALUATION_SEEDS, TRAINING_SEEDS, layout_seeds
+from harbor_gym.harbors.generated.seeds import EVALUATION_SEEDS, TRAINING_SEEDS, layout_seeds
 from harbor_gym.specs.harbor import outline
 from harbor_gym.training.config import resolve_config
 

@@ -5,6 +5,7 @@ This is the only file that uses numba's private API, which is why pyproject.toml
 
 import gc
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -32,6 +33,7 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 # No reference counting, so nothing may allocate. Never `nnan` or `ninf`: divergence must stay detectable.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _STRICT = {"contract", "nsz", "arcp"}
+_IMPORTS = re.compile(r"^from (harbor_gym\S*) import (.*)$", re.MULTILINE)
 
 
 # Passes for what kernel code never has: with-blocks, inner functions, array expressions and raised errors.
@@ -146,9 +148,9 @@ def loop_over_boats(per_boat: Callable[..., None]) -> Any:
 def source_name(function: Callable[..., Any]) -> str:
     """numba only notices edits to a function's own file, so a cache entry is named after every source it may call."""
     functions = [function, *(cell.cell_contents for cell in function.__closure__ or ())]
-    folders = frozenset(Path(each.__code__.co_filename).parent for each in functions)
+    modules = frozenset(each.__module__ for each in functions)
     names = " ".join(f"{each.__module__}.{each.__qualname__}" for each in functions)
-    return f"{function.__name__}_{hashlib.sha256(names.encode() + _source_digest(folders)).hexdigest()[:12]}"
+    return f"{function.__name__}_{hashlib.sha256(names.encode() + _source_digest(modules)).hexdigest()[:12]}"
 
 
 def _cached(function: FunctionT, name: str) -> FunctionT:
@@ -219,13 +221,14 @@ def _announce_compiling() -> None:
 
 
 @cache
-def _source_digest(folders: frozenset[Path]) -> bytes:
-    physics = Path(__file__).parent
-    package = physics.parent
-    sources = {
-        package / "specs" / "weather.py",
-        *(path for folder in {physics, *folders} for path in folder.glob("*.py")),
-    }
-    if folders != {physics}:
-        sources |= {package / "rewards.py", package / "outcome.py", *(package / "tasks" / "kernels").glob("*.py")}
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).digest()
+def _source_digest(modules: frozenset[str]) -> bytes:
+    """Of these modules, and of every module of the package that they import, however indirectly."""
+    sources: dict[str, bytes] = {}
+    waiting = list(modules)
+    while waiting:
+        name = waiting.pop()
+        if name not in sources and (path := getattr(sys.modules.get(name), "__file__", None)):
+            sources[name] = Path(path).read_bytes()
+            for package, members in _IMPORTS.findall(sources[name].decode()):
+                waiting += [package, *(f"{package}.{member}" for member in members.split(", "))]
+    return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).digest()

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.physics.compiling import Record
+from harbor_gym.jit.compiling import Record
 from harbor_gym.physics.obstacles import CORNERS, LAYOUT, RADIUS, Scene, mooring_codes
 from harbor_gym.physics.outline import OUTLINE
 from harbor_gym.specs import geometry

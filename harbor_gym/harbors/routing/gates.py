@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from harbor_gym.physics.compiling import Record, inlined, kernel, subroutine
+from harbor_gym.harbors.routing.water import Water, room_at
+from harbor_gym.jit.compiling import Record, inlined, kernel, subroutine
 from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.proximity import find_touches
-from harbor_gym.tasks.routing.water import Water, room_at
 
 GATE = np.dtype(
     [

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.physics.compiling import inlined, kernel
-from harbor_gym.physics.scene_building import gather_shapes
+from harbor_gym.harbors.scenes import gather_shapes
+from harbor_gym.jit.compiling import inlined, kernel
 from harbor_gym.specs import geometry
 from harbor_gym.specs.harbor import Harbor, outline
 
