@@ -24,7 +24,7 @@ from harbor_gym.errors import IgnoredOptionWarning
 from harbor_gym.registry import TASKS
 
 STEPS = 6
-OPTIONS: dict[str, Any] = {"flat_info": True, "max_episode_steps": STEPS}
+OPTIONS: dict[str, Any] = {"max_episode_steps": STEPS}
 
 
 def info_keys(env_id: str) -> set[str]:

@@ -37,7 +37,7 @@ def record(
     from harbor_gym.policies.loading import note_on, resolve_policy
 
     registration, seeds = find_task(task), evaluation_seeds(seed, episodes)
-    folder, options = free_folder(dataset), {"flat_info": True, **parse_settings(assignments)}
+    folder, options = free_folder(dataset), parse_settings(assignments)
     totals = _Totals()
     # A policy or a task of the user's may print. SIGTERM acts as Ctrl-C does, so that the unfinished dataset goes.
     with redirect_stdout(sys.stderr), _on_stop(signal.default_int_handler):

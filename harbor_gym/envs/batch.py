@@ -81,9 +81,7 @@ class Batch:
             self._fused = FusedSteps(cast(CompiledTask, self.task), self._weights, flaws, self._cut_off_s)
         self.metric_names: tuple[str, ...] = ()
         """Those of the last `advance`."""
-        self.flat_info: FlatInfo | None = (
-            FlatInfo(type(self.task).__name__, self.term_names) if self.options.flat_info else None
-        )
+        self.flat_info: FlatInfo | None = FlatInfo(type(self.task).__name__, self.term_names)
         self._renderer: Any = None
         self._started: bool = False  # `started.all()`, kept since every step asks
         self.started: NDArray[np.bool_] = np.zeros(self.num_envs, np.bool_)

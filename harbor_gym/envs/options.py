@@ -26,7 +26,6 @@ Delay = Annotated[float, Field(ge=0, le=MAX_ACTION_DELAY_S)]
 class EnvOptions(Spec):
     render_mode: Literal["human", "rgb_array"] | None = None
     camera: Literal["overview", "chase", "helm"] = "overview"
-    flat_info: bool = False
     reward_weights: dict[str, Annotated[float, Field(ge=-1e9, le=1e9)]] | None = None
     reward_fn: str | Callable[..., Any] | None = None
     sensor_noise: Spread | dict[str, Spread] = 0.0

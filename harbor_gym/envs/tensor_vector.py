@@ -18,10 +18,8 @@ from harbor_gym.tasks.base import Task
 class TensorVectorEnv(BoatVectorEnv):
     """What `make_vec(..., device="cuda")` returns. The host never learns which episodes end, so `info` is flat."""
 
-    def __init__(self, *arguments: Any, device: Any, flat_info: bool = True, **options: Any) -> None:
-        if flat_info is not True:
-            raise InputError(f"flat_info: on device {str(device)!r} the info is always flat")
-        super().__init__(*arguments, flat_info=True, **options)
+    def __init__(self, *arguments: Any, device: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
         self._steps = TensorSteps(self.batch, device)
         self._mirror = self._steps.mirror
         self.device = self._mirror.device

@@ -60,8 +60,6 @@ class _Tape:
 def make_envs(registration: Registration, episodes: int, options: Mapping[str, Any]) -> BoatVectorEnv:
     """With the options that `evaluate` takes, and so none that only a vector environment has."""
     refuse_unknown_options(options, {*EnvOptions.model_fields, *task_class(registration.task).option_names()})
-    if options.get("flat_info") is not True:
-        raise InputError("flat_info cannot be turned off: a dataset needs the same info at every step")
     count = min(batch_size(episodes), _MOST_BOATS)
     spec = gymnasium.spec(registration.id)
     return cast(BoatVectorEnv, gymnasium.make_vec(spec, count, autoreset_mode=AutoresetMode.DISABLED, **options))

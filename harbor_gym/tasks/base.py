@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from harbor_gym.errors import IgnoredOptionWarning, InputError, refuse_unknown_options, warn_ignored
 from harbor_gym.simulation import SIMULATION_OPTIONS, Simulation
 from harbor_gym.specs.files import Spec, validate
+from harbor_gym.specs.harbor_file import Berth
 from harbor_gym.specs.weather import warn_of_idle_keys
 from harbor_gym.tasks import checks
 
@@ -32,6 +33,9 @@ class Task:
     """The name and default weight of each reward term."""
     pilot: ClassVar[str | None] = None
     """A scripted policy, as "module:callable". Called with the task, it returns a map from observations to actions."""
+
+    envelope_element: ClassVar[str] = "wind"
+    """What `harbor-gym envelope` varies unless told: "wind" or "waves"."""
 
     control_step_s: float = 0.5
     time_limit_s: float = 120.0
@@ -95,12 +99,16 @@ class Task:
         return {}
 
     def cost(self) -> ArrayLike:
-        """Each boat's cost in the step just taken, for constrained learning. `flat_info` reports it."""
+        """Each boat's cost in the step just taken, for constrained learning."""
         return 0.0
 
     def changed_rules(self) -> dict[str, Any]:
         """The thresholds that differ from the task's published rules. Every score lists them."""
         return {}
+
+    def berth_of(self, index: int) -> Berth | None:
+        """The berth that this boat is making for, if the task has berths."""
+        return None
 
     def offer_observations(self, units: Mapping[str, str]) -> None:
         """Name what `observe` computes, so that a subclass can drop or reorder names in `observation_names`."""

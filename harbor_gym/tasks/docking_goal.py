@@ -43,7 +43,6 @@ class DockingGoal(Docking):
     # No step earns more than 0, so an episode that ends at its goal is worth as much as one that stays there.
     # With a discount up to 0.98, a crash is dearer than any wait: when it was cheaper, agents learnt to crash early.
     reward_weights: ClassVar[Mapping[str, float]] = {"distance": -0.1, "success": 0.0, "failure": -5.0}
-    env_defaults: ClassVar[Mapping[str, Any]] = {"flat_info": True}
     observation_limit = 1e5  # places are from the harbour's origin, which may be far away
     pilot = None
     _published_rules: ClassVar[type[Rules]] = GoalRules

@@ -44,7 +44,7 @@ class DockingV1(Docking):
         harbor_seeds: SeedRange | None = None
 
     defaults: ClassVar[Mapping[str, Any]] = {**Docking.defaults, **_REAL_BOAT}
-    env_defaults: ClassVar[Mapping[str, Any]] = {"action_delay_s": (0.0, 0.8), "flat_info": True}
+    env_defaults: ClassVar[Mapping[str, Any]] = {"action_delay_s": (0.0, 0.8)}
     # Were a crash dearer than trying earns, a beginner would learn to wait outside.
     reward_weights: ClassVar[Mapping[str, float]] = {
         **Docking.reward_weights,

@@ -45,6 +45,7 @@ class Seakeeping(PassageTask):
         "failure": -2.0,
     }
     pilot = "harbor_gym.policies.seakeeping_pilot:SeakeepingPilot"
+    envelope_element = "waves"
     routine = SEAKEEPING
     _end_and_pay: ClassVar[tuple[Any, Any]] = end, pay
     _first_observations: ClassVar[dict[str, str]] = OBSERVATIONS

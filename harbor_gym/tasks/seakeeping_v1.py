@@ -36,7 +36,6 @@ class SeakeepingV1(Seakeeping):
         "wave_height_m": (0.6, 1.2),
         "wave_from_deg": (-30.0, 30.0),
     }
-    env_defaults: ClassVar[Mapping[str, Any]] = {"flat_info": True}
     reward_weights: ClassVar[Mapping[str, float]] = {
         "progress": 20.0,
         "hard_landing": -0.25,

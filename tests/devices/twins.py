@@ -13,7 +13,7 @@ COMPILED_IDS = [
 
 
 def twin_envs(env_id, count, device, **options):
-    return [gymnasium.make_vec(env_id, count, device=each, flat_info=True, **options) for each in ("cpu", device)]
+    return [gymnasium.make_vec(env_id, count, device=each, **options) for each in ("cpu", device)]
 
 
 def leaves(value):

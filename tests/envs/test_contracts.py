@@ -28,11 +28,11 @@ ENDINGS = [
     ("HarborDocking-v0", {"max_episode_steps": 7, **IMPERFECT}, 20),
     ("HarborDocking-v0", {"throttle_limit": 1.0}, 70),
     (sprint.ID, {"reward_fn": "tests.sprint:throttle_cost"}, 50),
-    *((env_id, {"max_episode_steps": 7, "flat_info": True}, 20) for env_id in BUNDLED),
-    (sprint.ID, {"reward_fn": "tests.sprint:throttle_cost", "flat_info": True}, 50),
+    *((env_id, {"max_episode_steps": 7}, 20) for env_id in BUNDLED),
+    (sprint.ID, {"reward_fn": "tests.sprint:throttle_cost"}, 50),
     ("HarborDocking-v0", {"throttle_limit": 1.0, "observation": "image"}, 70),
     ("HarborDocking-v1", {"max_episode_steps": 7, "observation": "image_and_vector", "hide": "wind_*"}, 20),
-    ("HarborDockingGoal-v0", {"throttle_limit": 1.0, "flat_info": True}, 70),
+    ("HarborDockingGoal-v0", {"throttle_limit": 1.0}, 70),
 ]
 every_ending = pytest.mark.parametrize(("env_id", "options", "steps"), ENDINGS)
 

@@ -13,7 +13,7 @@ AHEAD = np.tile([1.0, 0.0], (3, 1))
 
 
 def started(**options):
-    envs = gymnasium.make_vec(sprint.ID, 3, flat_info=True, **options)
+    envs = gymnasium.make_vec(sprint.ID, 3, **options)
     envs.reset(seed=0)
     return envs
 
@@ -28,7 +28,7 @@ def test_length_truth_and_each_environments_actions():
 
 @pytest.mark.parametrize("mode", ["NextStep", "Disabled"])
 def test_some_environments_go_on_as_they_would_alone(mode):
-    envs, alone, ids = started(autoreset_mode=mode), gymnasium.make(sprint.ID, flat_info=True), [2, 0]
+    envs, alone, ids = started(autoreset_mode=mode), gymnasium.make(sprint.ID), [2, 0]
     alone.reset(seed=2)
     endings = 0
     for _ in range(40):

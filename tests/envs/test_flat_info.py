@@ -77,7 +77,7 @@ def test_sb3_gets_the_last_step_in_infos_and_the_reset_in_reset_infos():
 
 def test_the_option_overrides_the_tasks_default_and_cost_is_zero_unless_supplied():
     assert BoatEnv(Costly, flat_info=False).reset()[1] == {}
-    env = gymnasium.make(sprint.ID, flat_info=True)
+    env = gymnasium.make(sprint.ID)
     env.reset(seed=0)
     assert env.step(AHEAD)[4]["cost"] == 0
 

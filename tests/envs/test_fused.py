@@ -34,7 +34,7 @@ def assert_alike(one, other, tolerance):
     ("name", "steps", "options"),
     [
         ("docking", 120, {}),
-        ("crosswind", 120, FLAWS | {"flat_info": True}),
+        ("crosswind", 120, FLAWS),
         ("docking-v1", 150, {}),
         ("arrival", 120, {"harbor_seeds": [0, 1], "late_starts": 0.5, "fairway_starts": 0.5}),
         ("seakeeping", 12, FLAWS | {"max_episode_steps": 4}),

@@ -22,7 +22,7 @@ every_choice = pytest.mark.parametrize("indices", [None, 1, -1, [2, 0], range(2)
 
 
 def pair(started=True, **options):
-    options = {"max_episode_steps": 12, "flat_info": True, **options}
+    options = {"max_episode_steps": 12, **options}
     envs = hg.make_sb3_env(sprint.ID, 3, **options), DummyVecEnv([lambda: monitored(options)] * 3)
     if started:
         same(envs, lambda env: (env.seed(5), env.reset()))

@@ -125,7 +125,6 @@ def test_a_bad_id_is_refused_before_any_work(bad, datasets):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--set", "flat_info=false"], "flat_info cannot be turned off"),
         (["--set", "num_envs=3"], "unknown option 'num_envs'"),
         (["--set", "boat=absent.toml"], "neither a file"),
         (["--policy", "numpy:abs"], "actions must have shape"),
