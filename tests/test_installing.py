@@ -13,7 +13,7 @@ from harbor_gym.registry import TASKS
 ROOT = Path(__file__).parents[1]
 WITHOUT_EXTRAS = """
 import os, sys
-for extra in ("torch", "stable_baselines3", "pygame", "matplotlib", "imageio", "scipy", "minari"):
+for extra in ("torch", "stable_baselines3", "pygame", "matplotlib", "imageio", "pandas", "minari"):
     sys.modules[extra] = None
 import harbor_gym
 assert "numba" not in sys.modules and harbor_gym.__file__.startswith(os.getcwd())
