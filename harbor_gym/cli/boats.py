@@ -10,8 +10,9 @@ import typer
 
 from harbor_gym.cli import logs
 from harbor_gym.cli.options import JsonOption, command_line, print_table
-from harbor_gym.cli.outputs import check_plot
-from harbor_gym.errors import InputError, MissingExtraError
+from harbor_gym.cli.outputs import OverwriteOption, unused_picture_path
+from harbor_gym.errors import MissingExtraError
+from harbor_gym.outputs import Kind, Outputs
 
 if TYPE_CHECKING:
     from harbor_gym.naval.boat import Boat
@@ -21,18 +22,19 @@ app.add_typer(logs.app)
 
 
 @app.command()
-def new(file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("my_boat.toml")) -> None:
+def new(
+    file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("my_boat.toml"),
+    overwrite: OverwriteOption = False,
+) -> None:
     """Write a commented boat file to start from."""
     import tomli_w
 
     from harbor_gym.specs.files import bundled
 
     file = file if file.suffix else file.with_name(f"{file.name}.toml")
-    if file.exists():
-        raise InputError(f"{file} already exists, and was left as it is")
     starter = bundled("configs", "boat_starter.toml").read_text(encoding="utf-8")
-    with file.open("x", encoding="utf-8") as out:
-        out.write(starter.replace('name = "my_boat"\n', tomli_w.dumps({"name": file.stem[:100]})))
+    with Outputs({Kind.BOAT_FILE: file}, overwrite=overwrite).writing(Kind.BOAT_FILE) as path:
+        path.write_text(starter.replace('name = "my_boat"\n', tomli_w.dumps({"name": file.stem[:100]})), "utf-8")
     print(f"Wrote {file}. Put in your boat's figures, then: {command_line('boat', 'show', file)}")
 
 
@@ -40,29 +42,32 @@ def new(file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path(
 def show(
     name_or_file: Annotated[str, typer.Argument(help="A bundled boat or a TOML file.")],
     plot: Annotated[Path | None, typer.Option(help="Where to draw it; NAME.png here unless given.")] = None,
+    overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """List every value in use, marked given or estimated, and draw the boat."""
     from harbor_gym.naval.loading import load_boat
     from harbor_gym.rendering.lines_plan import draw_boat
-    from harbor_gym.storage import unused_picture_path
 
     boat = load_boat(name_or_file)
-    check_plot(plot, [name_or_file])
+    outputs = Outputs({Kind.BOAT_CHART: plot}, [name_or_file], overwrite)
     rows = [*_values(boat.spec, boat.given), *((key, value, "computed") for key, value in _results(boat).items())]
     if as_json:
         if plot:
-            draw_boat(boat, plot)
+            with outputs.writing(Kind.BOAT_CHART) as path:
+                draw_boat(boat, path)
         print(json.dumps({key: {"value": value, "source": source} for key, value, source in rows}))
         return
     print_table(["key", "value", "source"], [(key, _short(value), source) for key, value, source in rows])
-    path = plot or unused_picture_path(Path(name_or_file).stem)
     try:
-        draw_boat(boat, path)
+        if plot is None:
+            outputs = Outputs({Kind.BOAT_CHART: (plot := unused_picture_path(name_or_file))})
+        with outputs.writing(Kind.BOAT_CHART) as path:
+            draw_boat(boat, path)
     except MissingExtraError as error:
         print(f"Not drawn: {error}")
     else:
-        print(f"Drawn in {path}")
+        print(f"Drawn in {plot}")
 
 
 def _values(used: Any, given: Any, prefix: str = "") -> Iterator[tuple[str, Any, str]]:

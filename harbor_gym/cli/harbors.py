@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harbor_gym.cli.options import JsonOption, command_line
-from harbor_gym.cli.outputs import check_new_file
+from harbor_gym.cli.outputs import OverwriteOption, unused_picture_path
 from harbor_gym.cli.reports import print_warnings
 from harbor_gym.errors import InputError, require, suggest
-from harbor_gym.storage import check_writable, unused_picture_path, write_atomically
+from harbor_gym.outputs import Kind, Outputs
 
 if TYPE_CHECKING:
     from harbor_gym.specs.harbor import Harbor
@@ -32,7 +32,7 @@ def import_map(
     bbox: Annotated[
         str | None, typer.Option(metavar="SOUTH,WEST,NORTH,EAST", help="Only the marinas in this box, in degrees.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the harbour file if it exists.")] = False,
+    overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Make a harbour file from a map: land, piers, berths and the entrance."""
@@ -43,11 +43,12 @@ def import_map(
     from harbor_gym.maps.lettings import Size
     from harbor_gym.naval.loading import load_boat
 
-    check_new_file(out, overwrite, [map_file, boat])
+    outputs = Outputs({Kind.HARBOR_FILE: out}, [map_file, boat], overwrite)
     box = None if bbox is None else Box.parse(bbox)
     vessel = load_boat(boat)
     result = import_harbor(map_file, Size(vessel.length_m, vessel.beam_m), box)
-    write_atomically(out, result.text)
+    with outputs.writing(Kind.HARBOR_FILE) as path:
+        path.write_text(result.text, encoding="utf-8")
 
     harbor = result.harbor
     if as_json:
@@ -71,12 +72,13 @@ def show(
     boat: Annotated[str | None, typer.Option(help="Lay it out for this boat, and check that the berths fit.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Where to draw it; NAME.png here unless given.")] = None,
     berth: Annotated[str | None, typer.Option(help="List only this berth or row, and draw it close up.")] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Check a harbour, say what it holds, and draw it."""
     from harbor_gym.rendering.chart import draw_harbor
     from harbor_gym.specs.harbor import load_harbor
 
-    check_writable(plot, inputs=[name_or_file, boat])
+    outputs = Outputs({Kind.HARBOR_CHART: plot}, [name_or_file, boat], overwrite)
     harbor = load_harbor(name_or_file)
     misfits: dict[int, str | None] = {}
     if boat is not None:
@@ -90,9 +92,11 @@ def show(
         }
     chosen = [] if berth is None else _named(harbor, berth)
     print(_summary(harbor, misfits, chosen))
-    path = plot or unused_picture_path(Path(name_or_file).stem)
-    draw_harbor(harbor, path, [harbor.berths[index] for index in chosen])
-    print(f"Drawn in {path}")
+    if plot is None:  # only now, so that the list above needs no Matplotlib
+        outputs = Outputs({Kind.HARBOR_CHART: (plot := unused_picture_path(name_or_file))})
+    with outputs.writing(Kind.HARBOR_CHART) as path:
+        draw_harbor(harbor, path, [harbor.berths[index] for index in chosen])
+    print(f"Drawn in {plot}")
 
 
 def _named(harbor: "Harbor", name: str) -> list[int]:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from harbor_gym.cli.options import JsonOption, print_table
-from harbor_gym.cli.outputs import check_plot
+from harbor_gym.cli.outputs import OverwriteOption
+from harbor_gym.outputs import Kind, Outputs
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -23,19 +24,22 @@ SpeedOption = Annotated[
 RudderOption = Annotated[float | None, typer.Option("--rudder", metavar="DEG", help="Positive is to starboard first.")]
 
 
-def _run(trial: "Callable[..., Any]", boat: str, as_json: bool, plot: Path | None, **arguments: Any) -> None:
+def _run(
+    trial: "Callable[..., Any]", boat: str, as_json: bool, plot: Path | None, overwrite: bool, **arguments: Any
+) -> None:
     import numpy as np
 
     from harbor_gym.naval.loading import load_boat
     from harbor_gym.trials.report import save_charts
 
     loaded = load_boat(boat)
-    check_plot(plot, [boat])
+    outputs = Outputs({Kind.TRIAL_CHART: plot}, [boat], overwrite)
     hard_over_deg = loaded.hard_over * loaded.spec.steering.max_angle_deg
     usual = {"speed_m_s": 0.6 * loaded.design_speed_m_s, "rudder_deg": hard_over_deg}
     report = trial(loaded, **{key: usual.get(key) if value is None else value for key, value in arguments.items()})
     if plot:
-        save_charts(plot, {report.title: report.chart})
+        with outputs.writing(Kind.TRIAL_CHART) as path:
+            save_charts(path, {report.title: report.chart})
     if as_json:
         figures = {key: np.asarray(value).tolist() for key, value in report.figures.items()}
         table = {key: np.asarray(column).tolist() for key, column in report.table.items()}
@@ -62,11 +66,12 @@ def turning(
     dof: DofOption = None,
     as_json: JsonOption = False,
     plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """A turning circle: advance, transfer and tactical diameter. Full helm unless --rudder is given."""
     from harbor_gym.trials import manoeuvres
 
-    _run(manoeuvres.turning, boat, as_json, plot, speed_m_s=speed, rudder_deg=rudder, dof=dof)
+    _run(manoeuvres.turning, boat, as_json, plot, overwrite, speed_m_s=speed, rudder_deg=rudder, dof=dof)
 
 
 @app.command()
@@ -77,11 +82,12 @@ def zigzag(
     dof: DofOption = None,
     as_json: JsonOption = False,
     plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """A zigzag: how far the heading overshoots each time the helm is reversed."""
     from harbor_gym.trials import manoeuvres
 
-    _run(manoeuvres.zigzag, boat, as_json, plot, speed_m_s=speed, rudder_deg=rudder, dof=dof)
+    _run(manoeuvres.zigzag, boat, as_json, plot, overwrite, speed_m_s=speed, rudder_deg=rudder, dof=dof)
 
 
 @app.command()
@@ -91,31 +97,40 @@ def stop(
     dof: DofOption = None,
     as_json: JsonOption = False,
     plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """A crash stop at full astern, beside coasting in neutral."""
     from harbor_gym.trials import manoeuvres
 
-    _run(manoeuvres.stop, boat, as_json, plot, speed_m_s=speed, dof=dof)
+    _run(manoeuvres.stop, boat, as_json, plot, overwrite, speed_m_s=speed, dof=dof)
 
 
 @app.command()
 def speed(
-    boat: BoatOption = "runabout", dof: DofOption = None, as_json: JsonOption = False, plot: PlotOption = None
+    boat: BoatOption = "runabout",
+    dof: DofOption = None,
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Steady speed against throttle, and the time to gather way."""
     from harbor_gym.trials import straight
 
-    _run(straight.speed, boat, as_json, plot, dof=dof)
+    _run(straight.speed, boat, as_json, plot, overwrite, dof=dof)
 
 
 @app.command()
 def resistance(
-    boat: BoatOption = "runabout", speed: SpeedOption = None, as_json: JsonOption = False, plot: PlotOption = None
+    boat: BoatOption = "runabout",
+    speed: SpeedOption = None,
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """The bare hull without air, towed through its centre of gravity and free to rise and trim."""
     from harbor_gym.trials import straight
 
-    _run(straight.resistance, boat, as_json, plot, speed_m_s=speed)
+    _run(straight.resistance, boat, as_json, plot, overwrite, speed_m_s=speed)
 
 
 @app.command()
@@ -125,19 +140,25 @@ def drift(
     dof: Annotated[int, typer.Option(help="3 or 6.")] = 3,
     as_json: JsonOption = False,
     plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Adrift in a steady wind: how fast, how the boat lies, and how soon the bow blows off."""
     from harbor_gym.trials import straight
 
-    _run(straight.drift, boat, as_json, plot, wind_speed_m_s=wind, dof=dof)
+    _run(straight.drift, boat, as_json, plot, overwrite, wind_speed_m_s=wind, dof=dof)
 
 
 @app.command()
-def capability(boat: BoatOption = "pod_cruiser", as_json: JsonOption = False, plot: PlotOption = None) -> None:
+def capability(
+    boat: BoatOption = "pod_cruiser",
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
+) -> None:
     """The strongest wind from each direction in which the boat can hold its place and heading."""
     from harbor_gym.trials import capability
 
-    _run(capability.capability, boat, as_json, plot)
+    _run(capability.capability, boat, as_json, plot, overwrite)
 
 
 @app.command()
@@ -147,11 +168,12 @@ def waves(
     speed: Annotated[float, typer.Option(metavar="M_S", help="The towing speed.")] = 0.0,
     as_json: JsonOption = False,
     plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Heave, roll and pitch in small regular waves, against wavelength."""
     from harbor_gym.trials import waves
 
-    _run(waves.waves, boat, as_json, plot, from_deg=from_deg, speed_m_s=speed)
+    _run(waves.waves, boat, as_json, plot, overwrite, from_deg=from_deg, speed_m_s=speed)
 
 
 @app.command()
@@ -160,8 +182,9 @@ def polar(
     wind: Annotated[float, typer.Option(metavar="M_S", help="The true wind speed.")] = 8.0,
     as_json: JsonOption = False,
     plot: PlotOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Steady speed under sail alone against the true wind's angle, in flat water."""
     from harbor_gym.trials import polar
 
-    _run(polar.polar, boat, as_json, plot, wind_speed_m_s=wind)
+    _run(polar.polar, boat, as_json, plot, overwrite, wind_speed_m_s=wind)

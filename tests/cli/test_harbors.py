@@ -37,7 +37,7 @@ def test_names_stay_text(tmp_path):
 
 
 def test_an_unknown_picture_format_is_the_users_mistake(tmp_path):
-    with pytest.raises(InputError, match="not supported"):
+    with pytest.raises(InputError, match="end its name in"):
         show("town_quay", "--plot", tmp_path / "quay.docx")
 
 
@@ -76,13 +76,15 @@ def large(tmp_path):
 
 
 @pytest.fixture
-def labels(monkeypatch):
+def labels(monkeypatch, tmp_path):
     """Where each berth's name lies on the chart, which is not saved."""
     boxes = {}
 
-    def measure(figure, *_, **__):
+    def measure(figure, path, **_):
+        path.touch()
         boxes.update({text.get_text().strip("←→ "): text.get_window_extent() for text in figure.axes[0].texts})
 
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Figure, "savefig", measure)
     return boxes
 

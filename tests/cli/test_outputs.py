@@ -53,7 +53,7 @@ def everything():
         (ENVELOPE, "--policy run --csv run/run.json", "part of a training run"),
         (ENVELOPE, "--policy pilot --plot kept.png", "read-only"),
         (WATCH, "--set boat=boat.gif --video boat.gif", "this command reads"),
-        (WATCH, "--policy best.gif --video best.gif", "trained policy"),
+        (WATCH, "--policy best.gif --video best.gif", "this command reads"),
         (WATCH, "--policy pilot --video kept.gif", "read-only"),
         ((), "export best.onnx", "this command reads"),
         ((), "export run --out kept.onnx", "read-only"),
