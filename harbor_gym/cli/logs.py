@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from harbor_gym.cli.options import JsonOption, command_line, parse_settings, print_table
-from harbor_gym.cli.outputs import check_new_file, check_plot
+from harbor_gym.cli.outputs import OverwriteOption
 from harbor_gym.cli.reports import print_warnings
-from harbor_gym.errors import InputError, require
+from harbor_gym.errors import InputError
+from harbor_gym.outputs import Kind, Outputs
 from harbor_gym.paths import expand_patterns
-from harbor_gym.storage import write_atomically
 
 if TYPE_CHECKING:
     from harbor_gym.logs.fitting import Finding
@@ -47,6 +47,7 @@ def replay(
     antenna: _AntennaOption = "0,0",
     assignments: _ConditionOption = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the measured and simulated tracks here.")] = None,
+    overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Drive the model with a log's controls, and measure how far it strays from the real boat."""
@@ -54,13 +55,14 @@ def replay(
     from harbor_gym.logs.replay import constant_velocity, simulate
 
     paths = _each_once(logs)
-    check_plot(plot, [name_or_file, *paths])
+    outputs = Outputs({Kind.REPLAY_CHART: plot}, [name_or_file, *paths], overwrite)
     boat, trial = _load(name_or_file, paths, horizon, column, antenna, assignments)
     windows = trial.windows
     guesses = {"model": simulate(boat, windows, trial.conditions), "constant_velocity": constant_velocity(windows)}
     errors = trial.errors(windows, guesses)
     if plot:
-        plot_replay(trial, guesses["model"], f"{boat.name} and its logs", plot)
+        with outputs.writing(Kind.REPLAY_CHART) as path:
+            plot_replay(trial, guesses["model"], f"{boat.name} and its logs", path)
     if as_json:
         print(json.dumps({"boat": boat.name, "horizon_s": windows.horizon_s, **errors, "warnings": trial.warnings}))
         return
@@ -82,11 +84,10 @@ def fit(
     column: _ColumnOption = None,
     antenna: _AntennaOption = "0,0",
     assignments: _ConditionOption = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier fit's file.")] = False,
+    overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Adjust a boat's figures to its logs, and judge the result on runs that were left out."""
-    require("scipy", "fit")
     from harbor_gym.logs.fitting import boat_of, fit_boat
     from harbor_gym.logs.holding_out import split
     from harbor_gym.logs.replay import constant_velocity, simulate
@@ -94,7 +95,7 @@ def fit(
     from harbor_gym.specs.files import find_file
 
     paths, kept_back = _each_once([*logs, *(leave_out or ())]), {path.resolve() for path in _each_once(leave_out or ())}
-    check_new_file(out, overwrite, [find_file(name_or_file, "boats"), *paths])
+    outputs = Outputs({Kind.BOAT_FILE: out}, [find_file(name_or_file, "boats"), *paths], overwrite)
     boat, trial = _load(name_or_file, paths, horizon, column, antenna, assignments)
     parts = split(trial.windows, [run for run, path in enumerate(paths) if path.resolve() in kept_back])
     result = fit_boat(boat, parts.fitted, trial.conditions)
@@ -106,7 +107,8 @@ def fit(
         guesses["constant_velocity"] = constant_velocity(windows)
         errors[part] = trial.errors(windows, guesses)
     horizon_s, warnings = trial.windows.horizon_s, trial.warnings + doubts_about(errors["left_out"])
-    write_atomically(out, fitted_text(result, errors["left_out"], horizon_s))
+    with outputs.writing(Kind.BOAT_FILE) as path:
+        path.write_text(fitted_text(result, errors["left_out"], horizon_s), encoding="utf-8")
     if as_json:
         figures = {one.name: one._asdict() for one in result.findings if one.fitted is not None}
         undetermined = {one.name: one.estimate for one in result.findings if one.fitted is None}
