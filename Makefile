@@ -10,7 +10,7 @@ INSTALLED := .venv/installed
 .PHONY: train test lint install
 
 train: install
-	"$(BIN)/harbor-gym" train docking-v1
+	"$(BIN)/harbor-gym" train docking
 
 test: lint
 	"$(BIN)/pytest" -q -n 2

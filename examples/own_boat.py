@@ -16,7 +16,7 @@ def main() -> None:
     print(f"Top speed: {sim.velocity[0, 0]:.1f} m/s")
 
     env = gymnasium.make("HarborDocking-v0", boat=str(BOAT))
-    agent = hg.load_policy("docking")
+    agent = hg.load_policy("docking-v0")
     docked = 0
     for seed in range(EPISODES):
         observation, info = env.reset(seed=seed)

@@ -1,6 +1,7 @@
 """The tasks that Gymnasium and the command line know by name."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import gymnasium
@@ -17,6 +18,8 @@ class Registration:
 
 TASKS: dict[str, Registration] = {}
 """By command-line name, in order of registration."""
+NEWEST = {"docking": "docking-v1", "crosswind": "crosswind-v1", "seakeeping": "seakeeping-v1"}
+"""What the names without a version stand for."""
 
 
 def register_task(id: str, task: type | str, name: str | None = None) -> None:
@@ -29,8 +32,8 @@ def register_task(id: str, task: type | str, name: str | None = None) -> None:
     if name is None:
         words = gymnasium.envs.registration.parse_env_id(id)[1].removeprefix("Harbor")
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", words).lower()
-    if name in TASKS and TASKS[name].id != id:
-        raise InputError(f"the name {name!r} already belongs to {TASKS[name].id}; pass another as name=")
+    if (owner := TASKS.get(NEWEST.get(name, name))) and owner.id != id:
+        raise InputError(f"the name {name!r} already belongs to {owner.id}; pass another as name=")
     TASKS[name] = Registration(id, name, task)
     # No max_episode_steps: the time limit depends on the boat, so the environment keeps it itself.
     gymnasium.register(
@@ -41,17 +44,33 @@ def register_task(id: str, task: type | str, name: str | None = None) -> None:
     )
 
 
-def find_task(name_or_id: str) -> Registration:
+def find_task(name_or_id: str, trained_in: str | None = None) -> Registration:
+    """A name without a version means the newest, or the version `trained_in` if that is one of this task's."""
+    if name_or_id in NEWEST:
+        versions = [task for name, task in TASKS.items() if family(name) == name_or_id]
+        return next((task for task in versions if trained_in in (task.name, task.id)), TASKS[NEWEST[name_or_id]])
     for registration in TASKS.values():
         if name_or_id in (registration.name, registration.id, f"harbor_gym:{registration.id}"):
             return registration
-    raise InputError(f"unknown task {name_or_id!r}; {suggest(str(name_or_id), TASKS)}")
+    raise InputError(f"unknown task {name_or_id!r}; {suggest(str(name_or_id), [*TASKS, *NEWEST])}")
+
+
+def family(name: str) -> str:
+    """A task's name without its version."""
+    return re.sub(r"-v\d+$", "", name)
+
+
+def newest_among(name: str, names: Collection[str]) -> str:
+    """Of agents or configs: docking-trawler is docking-v1-trawler. Any other name is given back as it is."""
+    task, dash, variant = name.partition("-")
+    newest = NEWEST.get(task, task) + dash + variant
+    return newest if newest in names else name
 
 
 def register_bundled_tasks() -> None:
-    register_task("HarborDocking-v0", "harbor_gym.tasks.docking:Docking")
-    register_task("HarborCrosswind-v0", "harbor_gym.tasks.docking:Crosswind")
-    register_task("HarborSeakeeping-v0", "harbor_gym.tasks.seakeeping:Seakeeping")
+    register_task("HarborDocking-v0", "harbor_gym.tasks.docking:Docking", "docking-v0")
+    register_task("HarborCrosswind-v0", "harbor_gym.tasks.docking:Crosswind", "crosswind-v0")
+    register_task("HarborSeakeeping-v0", "harbor_gym.tasks.seakeeping:Seakeeping", "seakeeping-v0")
     register_task("HarborSailing-v0", "harbor_gym.tasks.sailing:Sailing")
     register_task("HarborDocking-v1", "harbor_gym.tasks.docking_v1:DockingV1", "docking-v1")
     register_task("HarborCrosswind-v1", "harbor_gym.tasks.docking_v1:CrosswindV1", "crosswind-v1")

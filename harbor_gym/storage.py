@@ -12,22 +12,29 @@ from typing import Any
 from harbor_gym.errors import InputError
 from harbor_gym.paths import user_path
 
-FORMAT = 1
 PARTIAL_SUFFIX = ".partial"
 _RUN_FILES = {"config.toml", "run.json", "card.json", "progress.csv", "policy.npz", "checkpoint.pt"}
 _MEMBERS_OF_A_POLICY = {"header.npy", "policy.pth", "data.pkl"}  # ours, Stable-Baselines3's and torch's
 
 
-def check_format(content: Any, source: object) -> Mapping[str, Any]:
-    """Refuse a later release's file before its unknown keys can be mistaken for misspellings."""
+def check_format(content: Any, source: object, newest: int) -> dict[str, Any]:
+    """The table with its `format`, which is 1 unless stated. Each kind of file has its own `newest`.
+
+    A later release's file is refused before its unknown keys can be mistaken for misspellings.
+    """
     if not isinstance(content, Mapping):
         raise InputError(f"{source}: expected a table of keys")
-    found = content.get("format", FORMAT)
-    if not isinstance(found, int | float):
-        raise InputError(f"{source}: format must be a number, not {found!r}")
-    if found != FORMAT:
-        raise InputError(f"{source}: has format {found}, but this release reads format {FORMAT}; upgrade harbor-gym")
-    return content
+    found = content.get("format", 1)
+    if type(found) not in (int, float) or found < 1 or found % 1:
+        raise InputError(f"{source}: format must be a whole number from 1, not {found!r}")
+    if found > newest:
+        raise InputError(f"{source}: has format {found}, but this release reads up to {newest}; upgrade harbor-gym")
+    return {**content, "format": int(found)}
+
+
+def task_of_format_1(name: Any) -> Any:
+    """Files of format 1 were written when the names without a version meant -v0."""
+    return f"{name}-v0" if name in ("docking", "crosswind", "seakeeping") else name
 
 
 def write_atomically(path: Path, content: bytes | memoryview | str) -> None:

@@ -32,7 +32,7 @@ from harbor_gym.training.cards import CARD_EPISODES, agent_configs, read_card
 ROOT = Path(__file__).parents[1]
 DOCS, WORK = ROOT / "docs", ROOT / "runs" / "baselines"
 TEMPLATE = Path(__file__).with_name("baselines_page.md")
-TASKS = ("docking-v1", "crosswind-v1", "docking", "crosswind", "seakeeping", "sailing")
+TASKS = ("docking-v1", "crosswind-v1", "docking-v0", "crosswind-v0", "seakeeping-v0", "sailing")
 EPISODES = dict.fromkeys(TASKS, CARD_EPISODES) | {"sailing": 200}
 MPC_EPISODES = 100
 ENVELOPE_SECTORS, ENVELOPE_EPISODES = 12, 200
@@ -104,7 +104,7 @@ def manners(name: str) -> dict[str, float]:
 
 
 def side_by_side() -> str:
-    names = ["docking", "docking-v1", "crosswind", "crosswind-v1"]
+    names = ["docking-v0", "docking-v1", "crosswind-v0", "crosswind-v1"]
     names += [name for name in agent_configs() if name.startswith("docking-v1-")]
     figures = {name: remembered(f"{name}-manners", partial(manners, name)) for name in names}
     rows = [
@@ -190,7 +190,7 @@ def main() -> None:
         side_by_side=side_by_side(),
         tables="\n\n".join(map(task_section, TASKS)),
         variants=table(HEADING, [row(name, read_card(name)) for name in agent_configs() if name not in shown]),
-        envelopes="\n\n".join(map(publish_envelope, ("crosswind-v1", "crosswind"))),
+        envelopes="\n\n".join(map(publish_envelope, ("crosswind-v1", "crosswind-v0"))),
         envelope_episodes=ENVELOPE_SECTORS * ENVELOPE_EPISODES,
         envelope_cell=ENVELOPE_EPISODES,
     )

@@ -18,16 +18,16 @@ JOBS = (
     "--help",
     "train --help",
     "list",
-    "evaluate docking --episodes 100 --csv episodes.csv",
-    "evaluate seakeeping --episodes 2",
-    f"train docking --out ppo {QUICK}",
-    "train docking --out ppo --resume --steps 8192",
-    f"train docking --algo sac --out sac {QUICK} --set learning_starts=3072 --set buffer_size=8192",
+    "evaluate docking-v0 --episodes 100 --csv episodes.csv",
+    "evaluate seakeeping-v0 --episodes 2",
+    f"train docking-v0 --out ppo {QUICK}",
+    "train docking-v0 --out ppo --resume --steps 8192",
+    f"train docking-v0 --algo sac --out sac {QUICK} --set learning_starts=3072 --set buffer_size=8192",
     "plot ppo sac",
     "export ppo",
-    "record docking --episodes 10 --dataset docking/lowest-v0",
+    "record docking-v0 --episodes 10 --dataset docking/lowest-v0",
     "harbor show marina",
-    "watch docking --video docking.mp4 --speed 50",
+    "watch docking-v0 --video docking.mp4 --speed 50",
 )
 
 

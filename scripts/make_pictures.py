@@ -18,6 +18,7 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 GIF_SEED, GIF_SPEED, GIF_SIZE, GIF_HOLD_S = 3, 4.0, (900, 560), 1.5
 MOST_GIF_BYTES = 2_000_000
 PANEL_SIZE = (780, 520)
+TASKS = {name: f"{name}-v0" for name in ("docking", "crosswind", "seakeeping")}  # their pages describe -v0
 STILLS = {
     # The views, the seed, how far through the episode, and how far the chase camera is dragged round and down.
     "docking": (["chase"], 3, 0.5, (0.08, 0.0)),
@@ -40,7 +41,11 @@ def docking_frames(policy: str) -> Iterator[NDArray[np.uint8]]:
 def still(task: str, policy: str) -> NDArray[np.uint8]:
     """One moment, with its views side by side."""
     cameras, seed, share, dragged = STILLS[task]
-    replay, views, canvas = Replay(task, policy, seed, {}), list(map(View, cameras)), Canvas(PANEL_SIZE)
+    replay, views, canvas = (
+        Replay(TASKS.get(task, task), policy, seed, {}),
+        list(map(View, cameras)),
+        Canvas(PANEL_SIZE),
+    )
     views[-1].camera.dragged[:] = dragged
     views[-1].shows_forces = task == "crosswind"
     duration_s = replay.at(np.inf).time_s

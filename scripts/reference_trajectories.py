@@ -18,10 +18,10 @@ from harbor_gym.registry import TASKS
 STORE = Path(__file__).parents[1] / "tests" / "data" / "episodes"
 _STEPS_AFTER_RESET = 5
 # With how many steps lie between the observations kept. Eight boats make sure that some touch their berth.
-_BOATS_AND_STRIDE = {"arrival": (8, 20), "seakeeping": (2, 5), "seakeeping-v1": (2, 5), "sailing": (2, 20)}
+_BOATS_AND_STRIDE = {"arrival": (8, 20), "seakeeping-v0": (2, 5), "seakeeping-v1": (2, 5), "sailing": (2, 20)}
 _IN_HARBOUR = (8, 3)
 # Here the agent's throttle magnifies rounding a hundredfold in seconds, so its orders are stored and given again.
-_REPLAYED = ("seakeeping", "seakeeping-v1")
+_REPLAYED = ("seakeeping-v0", "seakeeping-v1")
 
 
 def episodes(name: str, orders: Iterable[Any] = ()) -> dict[str, Any]:

@@ -22,7 +22,7 @@ SCORES, WORK = ROOT / "docs" / "seeds.csv", ROOT / "runs" / "seeds"
 SEEDS = (0, 1, 2)
 # These agents learnt on today's physics, so each stands for its own seed. The others are kept as they were released.
 SHIPPED_IS_A_SEED = ("docking-v1", "crosswind-v1", "arrival", "seakeeping-v1")
-TASKS = (*SHIPPED_IS_A_SEED, "docking", "crosswind", "seakeeping", "sailing")
+TASKS = (*SHIPPED_IS_A_SEED, "docking-v0", "crosswind-v0", "seakeeping-v0", "sailing")
 
 
 def read_scores() -> list[dict[str, Any]]:

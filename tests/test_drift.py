@@ -6,7 +6,7 @@ from harbor_gym.registry import TASKS
 from scripts.reference_trajectories import STORE, episodes
 
 BUNDLED = [name for name in TASKS if name in shipped_agents()]
-IN_WAVES = ("seakeeping", "seakeeping-v1", "sailing")
+IN_WAVES = ("seakeeping-v0", "seakeeping-v1", "sailing")
 
 
 @pytest.mark.parametrize("name", BUNDLED)

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from harbor_gym.cli.options import JsonOption, print_table
-from harbor_gym.registry import TASKS, Registration
+from harbor_gym.registry import NEWEST, TASKS, Registration
 
 app = typer.Typer()
 
@@ -26,10 +26,10 @@ def list_everything(as_json: JsonOption = False) -> None:
         "agents": list(shipped_agents()),
     }
     if as_json:
-        print(json.dumps({"tasks": tasks, **names}))
+        print(json.dumps({"tasks": tasks, "newest": NEWEST, **names}))
         return
     print_table(("task", "id", "boat", "summary"), [list(task.values()) for task in tasks])
-    print()
+    print(f"\nWithout a version, {', '.join(f'{short} is {name}' for short, name in NEWEST.items())}.\n")
     for kind, members in names.items():
         print(f"{kind + ':':9}{', '.join(members)}")
 

@@ -36,13 +36,13 @@ def export(
 ) -> None:
     """Write a policy as ONNX, with the names and units of its inputs and outputs in a JSON file beside it."""
     from harbor_gym.policies.export import export_onnx
-    from harbor_gym.policies.loading import load_network, shipped_agents
+    from harbor_gym.policies.loading import load_network, shipped_agent
     from harbor_gym.policies.sb3_files import names_sb3_model
 
     if names_sb3_model(policy):
         raise InputError("export takes the policies that harbor-gym trains, and no Stable-Baselines3 model")
     network = load_network(policy)
-    in_run_folder = policy not in shipped_agents() and Path(policy).is_dir()
+    in_run_folder = not shipped_agent(policy) and Path(policy).is_dir()
     out = out or (Path(policy, "policy.onnx") if in_run_folder else Path(policy).with_suffix(".onnx"))
     if out.suffix != ".onnx":
         raise InputError(f"--out must end in .onnx, unlike {out}")

@@ -16,7 +16,7 @@ from harbor_gym.cli import options
 from harbor_gym.cli.options import JsonOption, SetOption, TaskArgument
 from harbor_gym.cli.training import INTERRUPTED, AlgoOption, ConfigOption, StepsOption, with_flags
 from harbor_gym.errors import InputError
-from harbor_gym.registry import find_task
+from harbor_gym.registry import NEWEST, find_task
 
 app = typer.Typer()
 
@@ -43,8 +43,10 @@ def sweep(
     from harbor_gym.training.runs import RUNS, RunFolder
     from harbor_gym.training.sweep import MAX_RUNS, Job, run_locally, usable_cores
 
-    name = find_task(task).name
+    name = task if task in NEWEST else find_task(task).name
     out = out or RUNS / f"{name}-sweep"
+    if begun := next(out.glob("*/config.toml"), None):
+        name = find_task(name, RunFolder(begun.parent).read_config().task).name
     axes = _axes([*(vary or ()), f"seed={seeds}"])
     if math.prod(map(len, axes)) > MAX_RUNS:
         raise InputError(f"that makes more than the limit of {MAX_RUNS:,} runs")

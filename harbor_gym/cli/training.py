@@ -49,17 +49,17 @@ def train(
     from harbor_gym.training.resuming import config_to_resume
     from harbor_gym.training.runs import RunFolder
 
-    name = find_task(task).name
     settings = with_flags(parse_settings(assignments), algo=algo, steps=steps, seed=seed, device=device)
     if resume:
-        folder = RunFolder(out) if out else RunFolder.latest(name)
+        folder = RunFolder(out) if out else RunFolder.latest(task)
+        name = find_task(task, folder.read_config().task).name
         if config:
             settings = resolve_config(name, settings, config).as_table()
         resolved = config_to_resume(folder, name, settings)
     else:
-        resolved = resolve_config(name, settings, config)
+        resolved = resolve_config(task, settings, config)
         folder = RunFolder(out) if out else RunFolder.unused(resolved)
-    go_on = "To go on:\n  " + command_line("train", name, "--out", folder.path, "--resume")
+    go_on = "To go on:\n  " + command_line("train", resolved.task, "--out", folder.path, "--resume")
     try:
         with redirect_stdout(sys.stderr), _progress_bar(resolved.steps) as report:
             record = training.train(resolved, folder, resume, report)
@@ -80,7 +80,7 @@ def train(
         return
     print(f"Trained for {record['steps']:,} steps in {record['cpu_s']:.0f} s of CPU time.\n")
     env = [f"{key}={as_setting(value)}" for key, value in flatten(resolved.env).items()]
-    print_scores(name, {str(folder.path): record["score"]}, env)
+    print_scores(resolved.task, {str(folder.path): record["score"]}, env)
 
 
 def with_flags(settings: Mapping[str, Any], **flags: Any) -> dict[str, Any]:

@@ -104,8 +104,7 @@ def run_episodes(batch: Batch, policy: Policy, seeds: Sequence[int], watcher: Wa
             announce_starts(policy, vacant)
             boats, returns[vacant] = np.flatnonzero(vacant & (running >= 0)), 0.0
             _fill(episodes.weather, batch.task.sim.conditions(), boats, running, count)
-            if berth_of := getattr(batch.task, "berth_of", None):
-                episodes.berth_kinds += [kind_of(berth_of(boat)) for boat in boats]
+            episodes.berth_kinds += [kind_of(berth) for boat in boats if (berth := batch.task.berth_of(boat))]
             if watcher:
                 watcher(batch, np.where(vacant, running, -1))
         outcomes, weighted = batch.step(policy(batch.observe()))

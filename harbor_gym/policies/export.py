@@ -9,8 +9,9 @@ import numpy as np
 import harbor_gym
 from harbor_gym.errors import require
 from harbor_gym.policies.network import Network
-from harbor_gym.storage import FORMAT, write_atomically
+from harbor_gym.storage import write_atomically
 
+FORMAT = 1
 INPUT, OUTPUT = "observations", "actions"
 # Old enough for the runtimes found on small computers.
 _OPSET, _IR_VERSION = 13, 7

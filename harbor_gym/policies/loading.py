@@ -16,7 +16,7 @@ from harbor_gym.policies.memory import Policy, as_policy
 from harbor_gym.policies.network import Network, read_network
 from harbor_gym.policies.pilots import make_pilot
 from harbor_gym.policies.sb3_files import locate, names_sb3_model
-from harbor_gym.registry import TASKS, Registration
+from harbor_gym.registry import TASKS, Registration, newest_among
 from harbor_gym.specs.files import bundled
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def load_network(source: str | os.PathLike[str]) -> Network:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected the name of a shipped agent or a path, not {source!r}")
     agents = shipped_agents()
-    path = agents[source] if isinstance(source, str) and source in agents else user_path(source)
+    path = (isinstance(source, str) and shipped_agent(source)) or user_path(source)
     if path.is_dir():
         path /= POLICY_FILE
         if not path.is_file():
@@ -64,6 +64,11 @@ def load_network(source: str | os.PathLike[str]) -> Network:
 
 def shipped_agents() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(bundled("agents").glob(f"*/{POLICY_FILE}"))}
+
+
+def shipped_agent(name: str) -> Path | None:
+    agents = shipped_agents()
+    return agents.get(newest_among(name, agents))
 
 
 def resolve_policy(choice: str, registration: Registration, batch: "Batch") -> Policy:
@@ -84,7 +89,7 @@ def resolve_policy(choice: str, registration: Registration, batch: "Batch") -> P
         from harbor_gym.policies.sb3 import load_for
 
         return load_for(locate(choice), batch.observation_space, batch.action_space)
-    if not os.path.exists(user_path(choice)) and choice not in shipped_agents():
+    if not os.path.exists(user_path(choice)) and not shipped_agent(choice):
         if ":" in choice and not PureWindowsPath(choice).root:
             return _users_policy(choice)
         raise InputError(

@@ -15,8 +15,9 @@ from pydantic import Field
 
 from harbor_gym.errors import InputError
 from harbor_gym.specs.files import Spec, validate
-from harbor_gym.storage import FORMAT, archive_members, check_format, write_atomically
+from harbor_gym.storage import archive_members, check_format, write_atomically
 
+FORMAT = 1
 MAX_POLICY_BYTES = 200_000_000
 ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
 SQUASHES: dict[str, Any] = {"tanh": np.tanh, "clip": lambda values: np.clip(values, -1.0, 1.0)}
@@ -80,7 +81,7 @@ def read_network(path: Path) -> Network:
             if sum(member.file_size for member in archive.infolist()) > MAX_POLICY_BYTES:
                 raise InputError(f"{path}: unpacks to more than the limit of {MAX_POLICY_BYTES:,} bytes")
         with np.load(path, allow_pickle=False) as arrays:
-            header = validate(PolicyHeader, check_format(json.loads(str(arrays["header"])), path), path)
+            header = validate(PolicyHeader, check_format(json.loads(str(arrays["header"])), path, FORMAT), path)
             layers = [(arrays[f"weight_{index}"], arrays[f"bias_{index}"]) for index in range(header.layers)]
             network = Network(header, arrays["mean"], arrays["std"], layers)
     except InputError:

@@ -9,10 +9,11 @@ from typing import Any
 from harbor_gym.evaluation.episodes import evaluate, evaluation_seeds
 from harbor_gym.evaluation.scores import summarise
 from harbor_gym.specs.files import bundled, bundled_names, read_toml
-from harbor_gym.storage import FORMAT, write_atomically
+from harbor_gym.storage import write_atomically
 from harbor_gym.training.config import TrainConfig, resolve_config
 from harbor_gym.training.runs import RunFolder
 
+FORMAT = 2
 CARD_FILE = "card.json"
 CARD_EPISODES = 1000
 

@@ -11,11 +11,12 @@ from pydantic import Field, model_validator
 from harbor_gym.errors import InputError, suggest
 from harbor_gym.harbors.generated.seeds import TRAINING_SEEDS
 from harbor_gym.paths import user_path
-from harbor_gym.registry import find_task
+from harbor_gym.registry import NEWEST, find_task, newest_among
 from harbor_gym.specs.files import Spec, bundled, bundled_names, find_file, read_toml, validate
 from harbor_gym.specs.harbor import GENERATED
-from harbor_gym.storage import check_format
+from harbor_gym.storage import check_format, task_of_format_1
 
+FORMAT = 2
 MAX_STEPS = 10**10
 MAX_TRAINING_ENVS = 2**16
 MAX_STORED_TRANSITIONS = 10**7
@@ -67,7 +68,7 @@ LEARNERS: dict[str, type[Learner]] = {"ppo": Ppo, "sac": Sac}
 
 
 class TrainConfig(Spec):
-    format: Literal[1] = 1
+    format: int = FORMAT
     task: str
     algo: Literal["ppo", "sac"] = "ppo"
     device: Literal["cpu", "cuda", "cpu-tensors"] = "cpu"
@@ -118,11 +119,11 @@ def read_config(path: Path) -> TrainConfig:
 
 def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | None = None) -> TrainConfig:
     """The bundled config that fits best, with `file` laid over it and `settings` (as from --set) over that."""
-    name = find_task(task).name
     if "task" in settings:
         raise InputError("the task is the command's first argument, and not a setting")
-    path = None if file is None else find_file(file, "train")
+    path = None if file is None else find_file(newest_among(str(file), bundled_names("train")), "train")
     own = {} if path is None else _read_table(path)
+    name = find_task(task, own.get("task")).name
     if path is not None:
         validate(TrainConfig, {"task": name, **own}, path)
         if own.get("task", name) not in (name, find_task(name).id):
@@ -187,7 +188,15 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _read_table(path: Path) -> dict[str, Any]:
-    return dict(check_format(read_toml(path), path))
+    """A config file as the newest format has it, with the version in its task's name."""
+    table = check_format(read_toml(path), path, FORMAT)
+    if table["format"] == 1:
+        for options in (table.get("env"), table.get("train_env")):
+            if isinstance(options, dict):
+                options.pop("flat_info", None)
+    if isinstance(task := table.get("task"), str):
+        table["task"] = task_of_format_1(task) if table["format"] == 1 else NEWEST.get(task, task)
+    return table | {"format": FORMAT}
 
 
 def _best_bundled(task: str, algo: str, device: str | None, env: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from harbor_gym.training.runs import RunFolder
 def config_to_resume(folder: RunFolder, task: str, settings: Mapping[str, Any]) -> TrainConfig:
     """The run's own config. Of `settings`, only `steps` may differ from it, and the place of a file that is lost."""
     stored = folder.read_config()
-    table = lay_over(stored.as_table(), settings) | {"task": find_task(task).name}
+    table = lay_over(stored.as_table(), settings) | {"task": find_task(task, stored.task).name}
     config = validate(TrainConfig, table, "training settings")
     lost = {key for key, path in files_of(stored).items() if not path.is_file()}
     found = {key: path for key, path in files_of(config).items() if key in lost and path.is_file()}

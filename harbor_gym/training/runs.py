@@ -20,10 +20,12 @@ import harbor_gym
 from harbor_gym.errors import InputError
 from harbor_gym.paths import user_path
 from harbor_gym.policies.loading import POLICY_FILE
-from harbor_gym.storage import FORMAT, PARTIAL_SUFFIX, check_format, write_atomically, write_csv
+from harbor_gym.registry import NEWEST, family, find_task
+from harbor_gym.storage import PARTIAL_SUFFIX, check_format, task_of_format_1, write_atomically, write_csv
 from harbor_gym.training.config import LEARNERS, TrainConfig, read_config
 from harbor_gym.training.inputs import InputCopies
 
+RECORD_FORMAT = 2
 RUNS = Path("runs")
 PROGRESS_COLUMNS = (
     "steps",
@@ -89,11 +91,14 @@ class RunFolder:
 
     @classmethod
     def latest(cls, task: str) -> "RunFolder":
-        name = re.compile(rf"{re.escape(task)}-({'|'.join(LEARNERS)})-.*")
-        configs = [path for path in RUNS.glob("*/config.toml") if name.fullmatch(path.parent.name)]
-        if not configs:
-            raise InputError(f"there is no run of {task} under {RUNS}/ to resume; name its folder with --out")
-        return cls(max(configs, key=lambda path: path.stat().st_mtime).parent)
+        """The run that was begun or resumed last. A name without a version takes in those of every version."""
+        name = task if task in NEWEST else find_task(task).name
+        pattern = re.compile(rf"{re.escape(family(name))}(-v\d+)?-({'|'.join(LEARNERS)})-.*")
+        runs = [cls(path.parent) for path in RUNS.glob("*/config.toml") if pattern.fullmatch(path.parent.name)]
+        for run in sorted(runs, key=lambda run: -run.config_file.stat().st_mtime):
+            if name in NEWEST or run.read_config().task == name:
+                return run
+        raise InputError(f"there is no run of {name} under {RUNS}/ to resume; name its folder with --out")
 
     def refuse_if_used(self) -> None:
         if self.config_file.exists():
@@ -139,13 +144,16 @@ class RunFolder:
             record = json.loads(self.record_file.read_bytes())
         except ValueError as error:
             raise InputError(f"{self.record_file}: {error}") from None
-        finished = check_format(record, self.record_file).get("status") == "finished"
+        record = check_format(record, self.record_file, RECORD_FORMAT)
+        finished = record.get("status") == "finished"
         try:
             (_FinishedRecord if finished else _Record).model_validate_json(json.dumps(record), strict=True)
         except ValidationError as error:
             problem = error.errors()[0]
             cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
             raise InputError(f"{self.record_file}: {cause}. Delete the file, and resuming writes it anew") from None
+        if record["format"] == 1:
+            record |= {"format": RECORD_FORMAT, "task": task_of_format_1(record.get("task"))}
         return record
 
     @property
@@ -155,7 +163,7 @@ class RunFolder:
     def write_record(self, config: TrainConfig, **fields: Any) -> None:
         versions = {"harbor-gym": harbor_gym.__version__, "python": platform.python_version()}
         versions |= {library: version(library) for library in _LIBRARIES + _DEVICE_LIBRARIES[config.device]}
-        record = {"format": FORMAT, "task": config.task, "algo": config.algo, "seed": config.seed, **fields}
+        record = {"format": RECORD_FORMAT, "task": config.task, "algo": config.algo, "seed": config.seed, **fields}
         if "score" not in fields and (
             earlier := self._last_result()
         ):  # a run made longer keeps it until it has another

@@ -16,11 +16,12 @@ from harbor_gym.errors import InputError
 from harbor_gym.evaluation.episodes import FIRST_RESERVED_SEED, run_episodes
 from harbor_gym.evaluation.scores import summarise
 from harbor_gym.policies.network import Network
-from harbor_gym.storage import FORMAT, check_format, write_atomically
+from harbor_gym.storage import check_format, write_atomically
 from harbor_gym.training.config import MAX_TRAINING_ENVS, TrainConfig
 from harbor_gym.training.events import EventFile
 from harbor_gym.training.runs import RunFolder
 
+CHECKPOINT_FORMAT = 1
 FIRST_VALIDATION_SEED = FIRST_RESERVED_SEED + 2**62
 CHECKPOINT_EVERY_S = 5.0
 CHECKPOINT_TIME_SHARE = 0.02
@@ -160,7 +161,7 @@ class Sitting(ABC):
     def _save_checkpoint(self) -> None:
         began_s, steps, cpu_s = time.monotonic(), self.steps, self.count_cpu_s()
         content = io.BytesIO()
-        checkpoint = {"format": FORMAT, "learner": self._learner_state(), "history": asdict(self.history)}
+        checkpoint = {"format": CHECKPOINT_FORMAT, "learner": self._learner_state(), "history": asdict(self.history)}
         torch.save(checkpoint, content, pickle_protocol=5)
         write_atomically(self._folder.checkpoint_file, content.getbuffer())
         if not self.history.validated_at_steps:  # until there is a best policy, the latest stands in
@@ -173,7 +174,7 @@ class Sitting(ABC):
     def _load_checkpoint(self) -> None:
         path = self._folder.checkpoint_file
         try:
-            checkpoint = check_format(torch.load(path, map_location="cpu", weights_only=False), path)
+            checkpoint = check_format(torch.load(path, map_location="cpu", weights_only=False), path, CHECKPOINT_FORMAT)
             self._restore_learner(checkpoint["learner"])
             self.history = History(**checkpoint["history"])
         except InputError:

@@ -36,8 +36,8 @@ class _DoesNothing(BoatVecEnv):
 
 
 def measure(rounds: int) -> Iterator[Row]:
-    config = resolve_config("docking", {})
-    batches = [Batch(find_task("docking").task, config.num_envs, **config.env | config.train_env) for _ in range(2)]
+    config = resolve_config("docking-v0", {})
+    batches = [Batch(find_task("docking-v0").task, config.num_envs, **config.env | config.train_env) for _ in range(2)]
 
     def stepper(env: VecNormalize) -> Stepper:
         learner, rollout = make_learner(config, env), config.num_envs * config.ppo.n_steps
@@ -58,9 +58,9 @@ def _default_training(seed: int) -> Row:
     envpool = envpool_stepper()
     before, began_s = rate(envpool, 2, time.process_time), time.process_time()
     with tempfile.TemporaryDirectory() as folder:
-        train(resolve_config("docking", {"seed": seed}), run := RunFolder(Path(folder)))
+        train(resolve_config("docking-v0", {"seed": seed}), run := RunFolder(Path(folder)))
         cpu_s, success = time.process_time() - began_s, run.read_record()["score"]["success_rate"]
     steps = cpu_s * (before + rate(envpool, 2, time.process_time)) / 2
     measured = f"{100 * success:.1f} % in {cpu_s:.0f} CPU s, or {steps / 1e6:.1f} million of EnvPool's steps"
     met = success >= _LEAST_SUCCESS and steps <= _MOST_ENVPOOL_STEPS
-    return Row(f"`train docking --seed {seed}`", measured, "98 % in 3.5 million", met)
+    return Row(f"`train docking-v0 --seed {seed}`", measured, "98 % in 3.5 million", met)

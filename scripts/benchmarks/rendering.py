@@ -9,7 +9,7 @@ from harbor_gym.policies.loading import resolve_policy
 from harbor_gym.registry import find_task
 from harbor_gym.rendering.camera import CAMERAS
 
-TASKS = ("docking", "seakeeping", "sailing")
+TASKS = ("docking-v0", "seakeeping-v0", "sailing")
 
 
 def frames_per_s(task: str, camera: str, frames: int = 60) -> float:

@@ -17,7 +17,7 @@ from harbor_gym.trials.report import Chart, save_charts
 
 from .checks import Check, between, table, within
 
-EPISODES = {"docking": 1000, "crosswind": 1000, "seakeeping": 400, "sailing": 200}
+EPISODES = {"docking-v0": 1000, "crosswind-v0": 1000, "seakeeping-v0": 400, "sailing": 200}
 THROTTLES = np.linspace(0.35, 1, 14)
 _DEADLINE_EPISODES = 300
 
@@ -47,7 +47,9 @@ def section(images: Path) -> str:
     deadline = [
         between("the best fixed throttle for each episode (%)", _percent(succeeded.any(axis=0)), 85, 95, 90),
         Check(f"the best single fixed throttle, {THROTTLES[best]:.2f} (%)", _percent(succeeded[best]), None),
-        Check("the pilot (%)", _percent(evaluate("seakeeping", "pilot", seeds, {}).outcomes == Outcome.SUCCESS), None),
+        Check(
+            "the pilot (%)", _percent(evaluate("seakeeping-v0", "pilot", seeds, {}).outcomes == Outcome.SUCCESS), None
+        ),
     ]
     save_charts(
         images / "validation_ride.png", {f"Significant height {height:g} m": _ride(height) for height in (1, 2.5)}

@@ -171,7 +171,7 @@ def test_a_policy_that_fails_gives_neutral():
 @pytest.mark.parametrize(
     ("arguments", "options", "message"),
     [
-        (("docking", "runabout", "marina", "north-12"), {}, "no instrument"),
+        (("docking-v0", "runabout", "marina", "north-12"), {}, "no instrument"),
         (("docking-v1", "trawler", "marina", "north-12"), {}, "bow_thruster"),
         (("docking-v1", "runabout", "marina", "bow_in"), {}, "one berth"),
         (("arrival", "runabout", "marina", "any"), {}, "one berth"),

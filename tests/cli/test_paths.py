@@ -85,7 +85,7 @@ def test_a_berth_may_be_named_by_a_number():
     for start in harbor["start"]:
         start["berths"] = [12 if berth == name else berth for berth in start.get("berths", [name])]
     Path("own.toml").write_text(tomli_w.dumps(harbor), encoding="utf-8")
-    words = ("evaluate", "docking", "--policy", "random", "--episodes", 1, "--set", "harbor=own.toml", "--json")
+    words = ("evaluate", "docking-v0", "--policy", "random", "--episodes", 1, "--set", "harbor=own.toml", "--json")
     assert run(*words, "--set", "berth=12").json["episodes"] == 1
     task = gymnasium.make("HarborDocking-v0", harbor="own.toml", berth=12).unwrapped.task
     assert task.berth_of(0).name == "12"

@@ -15,7 +15,7 @@ from harbor_gym.rendering.window import Window
 from tests.commands import refusal, run
 
 
-@pytest.mark.parametrize(("task", "policy"), [("crosswind", "random"), ("seakeeping", "pilot")])
+@pytest.mark.parametrize(("task", "policy"), [("crosswind-v0", "random"), ("seakeeping-v0", "pilot")])
 def test_a_replay_is_the_evaluation_episode_and_moves_smoothly(task, policy):
     episodes, replay = evaluate(task, policy, range(5, 9), {}), Replay(task, policy, 7, {})
     places = np.array([moment.pose[:2] for moment in replay.moments(0.04)])
@@ -28,9 +28,9 @@ def test_a_replay_is_the_evaluation_episode_and_moves_smoothly(task, policy):
 @pytest.mark.parametrize("suffix", ["mp4", "GIF"])
 def test_a_video_lasts_as_long_as_the_episode_at_25_frames_a_second(tmp_path, suffix):
     path = tmp_path / f"-a b's.{suffix}"
-    episode = evaluate("docking", "random", [2], {})
+    episode = evaluate("docking-v0", "random", [2], {})
     speed = min(episode.durations_s[0] / 0.8, 50)
-    code, printed, _ = run("watch", "docking", "--policy", "random", "--seed", 2, "--speed", speed, "--video", path)
+    code, printed, _ = run("watch", "docking-v0", "--policy", "random", "--seed", 2, "--speed", speed, "--video", path)
     assert code == 0
     assert f"seed 2: {Outcome(episode.outcomes[0]).name.lower()} after {episode.durations_s[0]:.1f} s" in printed
     assert list(tmp_path.iterdir()) == [path]
@@ -58,11 +58,11 @@ def test_watching_live_shows_each_episode_and_then_closes(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr(watching, "_DEBRIEF_S", 0.1)
     monkeypatch.setattr(Window, "show", lambda *_: 0.1)
-    code, printed, _ = run("watch", "docking", "--policy", "pilot", "--seed", 4, "--episodes", 2, "--speed", 50)
+    code, printed, _ = run("watch", "docking-v0", "--policy", "pilot", "--seed", 4, "--episodes", 2, "--speed", 50)
     assert (code, [line[:7] for line in printed.splitlines() if line.startswith("seed")]) == (0, ["seed 4:", "seed 5:"])
 
 
-@pytest.mark.parametrize("task", ["docking", "crosswind", "seakeeping", "sailing"])
+@pytest.mark.parametrize("task", ["docking-v0", "crosswind-v0", "seakeeping-v0", "sailing"])
 def test_play_runs_until_escape(monkeypatch, task):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     keys, frames = [pygame.K_ESCAPE, pygame.K_f, pygame.K_c, pygame.K_UP], []
@@ -81,12 +81,12 @@ def test_play_runs_until_escape(monkeypatch, task):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["watch", "docking", "--video", "film.avi"], ".mp4 or .gif"),
-        (["watch", "docking", "--video", "nowhere/film.mp4"], "folder that exists"),
-        (["watch", "docking", "--speed", "nan"], "--speed"),
-        (["watch", "docking", "--policy", "pilto"], "did you mean 'pilot'"),
-        (["play", "docking", "--seed", "-1"], "seeds must be"),
-        (["play", "docking", "--set", "wind_sped_m_s=3"], "wind_speed_m_s"),
+        (["watch", "docking-v0", "--video", "film.avi"], ".mp4 or .gif"),
+        (["watch", "docking-v0", "--video", "nowhere/film.mp4"], "folder that exists"),
+        (["watch", "docking-v0", "--speed", "nan"], "--speed"),
+        (["watch", "docking-v0", "--policy", "pilto"], "did you mean 'pilot'"),
+        (["play", "docking-v0", "--seed", "-1"], "seeds must be"),
+        (["play", "docking-v0", "--set", "wind_sped_m_s=3"], "wind_speed_m_s"),
     ],
 )
 def test_mistakes_are_named(words, cause):
@@ -96,4 +96,4 @@ def test_mistakes_are_named(words, cause):
 @pytest.mark.parametrize("command", ["play", "watch"])
 def test_without_pygame_the_commands_say_what_to_install(monkeypatch, command):
     monkeypatch.setitem(sys.modules, "pygame", None)
-    assert "harbor-gym[render]" in refusal(command, "docking")
+    assert "harbor-gym[render]" in refusal(command, "docking-v0")

@@ -16,12 +16,12 @@ EASY |= {"gamma": 0.97, "net_arch": [32, 32], "validation_episodes": 64, "score_
 
 
 def session_for(folder, device, **settings):
-    config = resolve_config("docking", EASY | {"device": device, "steps": 2 * ROLLOUT} | settings)
+    config = resolve_config("docking-v0", EASY | {"device": device, "steps": 2 * ROLLOUT} | settings)
     return TensorSession(config, RunFolder(folder), Batch(Docking, 256), Batch(Docking, 8), lambda row: None)
 
 
 def test_it_learns_to_dock_over_two_sittings_and_leaves_an_ordinary_run(device, tmp_path):
-    train = ("train", "docking", "--out", tmp_path, "--json")
+    train = ("train", "docking-v0", "--out", tmp_path, "--json")
     before = run(*train, "--device", device, "--steps", ROLLOUT, *as_flags(EASY)).json
     after = run(*train, "--resume", "--steps", 60 * ROLLOUT).json
     assert before["score"]["success_rate"] < 0.3
@@ -68,10 +68,10 @@ def test_collecting_experience_never_waits_for_the_device(without_data, tmp_path
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (("docking", "--algo", "sac"), "takes no algo 'sac'"),
-        (("docking", "--set", "target_kl=0.1"), "takes no target_kl"),
+        (("docking-v0", "--algo", "sac"), "takes no algo 'sac'"),
+        (("docking-v0", "--set", "target_kl=0.1"), "takes no target_kl"),
         (SPRINT, "Sprint has methods written in NumPy"),
-        (("docking",), "needs an NVIDIA GPU"),
+        (("docking-v0",), "needs an NVIDIA GPU"),
     ],
 )
 def test_a_refusal_names_its_cause_and_leaves_no_folder(words, cause, tmp_path, monkeypatch):

@@ -33,11 +33,11 @@ def assert_alike(one, other, tolerance):
 @pytest.mark.parametrize(
     ("name", "steps", "options"),
     [
-        ("docking", 120, {}),
-        ("crosswind", 120, FLAWS),
+        ("docking-v0", 120, {}),
+        ("crosswind-v0", 120, FLAWS),
         ("docking-v1", 150, {}),
         ("arrival", 120, {"harbor_seeds": [0, 1], "late_starts": 0.5, "fairway_starts": 0.5}),
-        ("seakeeping", 12, FLAWS | {"max_episode_steps": 4}),
+        ("seakeeping-v0", 12, FLAWS | {"max_episode_steps": 4}),
         ("seakeeping-v1", 12, {"hard_landing_g": 0.05, "hard_landings_allowed": 1}),
         ("sailing", 12, {"time_limit_s": 2}),
     ],

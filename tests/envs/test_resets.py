@@ -95,7 +95,7 @@ def test_a_step_limit_beyond_the_tasks_own_draws_a_warning():
         gymnasium.make_vec(DOCKING, max_episode_steps=241)
 
 
-@pytest.mark.parametrize("task", ["docking", "crosswind", "seakeeping", "sailing"])
+@pytest.mark.parametrize("task", ["docking-v0", "crosswind-v0", "seakeeping-v0", "sailing"])
 def test_play_changes_the_weather_without_a_warning(task):
     attempt = Attempt(task, {}, 0)
     for key, change in [("wind_speed_m_s", -40), ("wind_from_deg", 15), ("wave_height_m", 0.2), ("wave_height_m", -9)]:

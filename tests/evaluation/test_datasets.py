@@ -66,7 +66,7 @@ def assert_replays(dataset):
 
 @pytest.mark.parametrize(
     ("task", "policy", "settings"),
-    [("docking-v1", "pilot", ["wind_speed_m_s=[2,4]", "reward_weights.time=-1"]), ("docking", "random", [])],
+    [("docking-v1", "pilot", ["wind_speed_m_s=[2,4]", "reward_weights.time=-1"]), ("docking-v0", "random", [])],
 )
 def test_a_dataset_loads_and_replays(task, policy, settings):
     flags = [word for setting in settings for word in ("--set", setting)]

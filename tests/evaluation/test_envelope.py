@@ -20,7 +20,7 @@ def test_an_idle_boat_gets_north_only_before_a_strong_wind(tmp_path):
 
 
 def test_seakeeping_is_measured_over_waves():
-    words = ("envelope", "seakeeping", "--policy", "pilot", "--levels", 1, "--directions", 2, "--episodes", 1)
+    words = ("envelope", "seakeeping-v0", "--policy", "pilot", "--levels", 1, "--directions", 2, "--episodes", 1)
     assert "with the waves from" in (table := run(*words).out)
     assert table.splitlines()[-1].split()[:2] == ["1", "m"]
 

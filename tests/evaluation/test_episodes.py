@@ -37,8 +37,8 @@ def test_short_episodes_are_not_favoured():
 
 @pytest.mark.parametrize("policy", ["pretrained", "pilot", "random"])
 def test_a_seed_replays_its_episode_alone(policy):
-    episodes = evaluate("docking", policy, range(100, 120), {})
-    batch, driver = start_episode("docking", policy, 117, {})
+    episodes = evaluate("docking-v0", policy, range(100, 120), {})
+    batch, driver = start_episode("docking-v0", policy, 117, {})
     total, outcome = 0.0, 0
     while not outcome:
         (outcome,), weighted = batch.step(driver(batch.observe()))

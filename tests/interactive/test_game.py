@@ -18,7 +18,7 @@ FRAME_S = 1 / 60
 def start(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
 
-    def start(task="docking", seed=1, sandbox=False, wheel=False, **options):
+    def start(task="docking-v0", seed=1, sandbox=False, wheel=False, **options):
         game = Game(Attempt(task, CALM | options, seed, sandbox), wheel=wheel)
         game.draw = lambda: None  # most frames need not be looked at
         return game
@@ -110,9 +110,9 @@ def test_a_tap_shorter_than_a_frame_puts_the_engine_in_gear(start):
 @pytest.mark.parametrize(
     ("task", "boat", "keys"),
     [
-        ("docking", "cruiser", [pygame.K_q, pygame.K_d]),
-        ("docking", "otter", [pygame.K_q, pygame.K_d]),
-        ("docking", "trawler", [pygame.K_x]),
+        ("docking-v0", "cruiser", [pygame.K_q, pygame.K_d]),
+        ("docking-v0", "otter", [pygame.K_q, pygame.K_d]),
+        ("docking-v0", "trawler", [pygame.K_x]),
         ("sailing", "longship", [pygame.K_q, pygame.K_d]),
     ],
 )
@@ -139,8 +139,8 @@ def test_only_keys_that_do_something_are_listed(start):
     def meanings(task, boat):
         return {meaning for _, meaning in start(task, boat=boat).helm.key_list()}
 
-    assert "sail angle" in meanings("sailing", "sloop") - meanings("docking", "sloop")
-    assert "throttle" in meanings("docking", "sloop") - meanings("sailing", "sloop")
+    assert "sail angle" in meanings("sailing", "sloop") - meanings("docking-v0", "sloop")
+    assert "throttle" in meanings("docking-v0", "sloop") - meanings("sailing", "sloop")
 
 
 def test_a_gamepad_steers_in_proportion_and_works_the_lever_and_buttons(start):
@@ -191,7 +191,7 @@ def test_pause_retry_and_new_start(start):
 
 
 def test_weather_changes_under_way_and_stays_for_a_retry(start):
-    game = start("crosswind", wind_speed_m_s=[4, 8])
+    game = start("crosswind-v0", wind_speed_m_s=[4, 8])
     start_pose, before = game.attempt.task.sim.pose[0], game.attempt.task.sim.conditions()
     wait(game, 1)
     pose = game.attempt.task.sim.pose[0]
@@ -243,8 +243,8 @@ def test_an_idle_try_runs_out_of_time(start):
 
 
 def test_frame_by_frame_the_boat_and_the_rules_are_those_that_agents_get():
-    batch, pilot = start_episode("docking", "pilot", 1, CALM)
-    attempt, outcome = Attempt("docking", CALM, 1), Outcome.RUNNING
+    batch, pilot = start_episode("docking-v0", "pilot", 1, CALM)
+    attempt, outcome = Attempt("docking-v0", CALM, 1), Outcome.RUNNING
     for _ in range(10):
         actions = pilot(batch.observe())
         batch.step(actions)
@@ -267,9 +267,9 @@ def test_the_ghost_is_the_shipped_agents_evaluation_episode(start):
     post(pygame.KEYDOWN, key=pygame.K_g)
     game.frame(0)
     assert game.rival.name == "shipped agent"
-    assert game.rival.result.time_s == evaluate("docking", "pretrained", [1], CALM).durations_s[0]
+    assert game.rival.result.time_s == evaluate("docking-v0", "pretrained", [1], CALM).durations_s[0]
     assert (screenshot(game) != alone).any(2).sum() > 3000
-    np.testing.assert_array_equal(game.rival.ghost_at(0).subject.pose, Attempt("docking", CALM, 1).task.sim.pose[0])
+    np.testing.assert_array_equal(game.rival.ghost_at(0).subject.pose, Attempt("docking-v0", CALM, 1).task.sim.pose[0])
 
 
 def test_with_no_agent_or_pilot_there_is_no_ghost_and_play_goes_on(start):

@@ -16,7 +16,7 @@ from tests.commands import run
 
 every_agent = pytest.mark.parametrize("name", agent_configs())
 # Long episodes and those in waves cost far more, so those agents replay only the first of the card's.
-EPISODES = {"arrival": 200, "seakeeping": 100, "seakeeping-v1": 100, "sailing": 40}
+EPISODES = {"arrival": 200, "seakeeping-v0": 100, "seakeeping-v1": 100, "sailing": 40}
 
 
 def test_there_is_an_agent_for_each_config_and_no_other():

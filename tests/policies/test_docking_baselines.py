@@ -11,14 +11,14 @@ from harbor_gym.tasks.docking import Crosswind, Docking
 
 
 def test_the_pilot_docks_in_calm_water():
-    episodes = evaluate("docking", "pilot", range(1000), {"wind_speed_m_s": 0, "current_speed_m_s": 0})
+    episodes = evaluate("docking-v0", "pilot", range(1000), {"wind_speed_m_s": 0, "current_speed_m_s": 0})
     assert (episodes.outcomes == Outcome.SUCCESS).mean() >= 0.9
 
 
 @pytest.mark.parametrize("options", [{"berth": "stern_in"}, {"boat": "otter"}])
 def test_the_pilot_says_what_it_cannot_do(options):
     with pytest.raises(InputError, match="only goes bow_in"):
-        evaluate("docking", "pilot", range(1), options)
+        evaluate("docking-v0", "pilot", range(1), options)
 
 
 def test_mpc_docks_the_same_in_any_batch():

@@ -96,18 +96,18 @@ def test_nothing_in_a_run_folder_is_executed(tmp_path, monkeypatch):
 
 def test_a_policy_that_does_not_fit_is_refused_with_the_difference():
     assert "its controls lack ['bow_thruster']" in refusal(
-        "evaluate", "docking", "--policy", "docking", "--set", "boat=trawler"
+        "evaluate", "docking-v0", "--policy", "docking-v0", "--set", "boat=trawler"
     )
-    assert "include the unknown ['to_go'" in refusal("evaluate", "docking", "--policy", STORED_RUN)
+    assert "include the unknown ['to_go'" in refusal("evaluate", "docking-v0", "--policy", STORED_RUN)
 
 
 def test_a_policy_that_needs_a_hidden_observation_is_refused_by_its_name(tmp_path):
     def mean_return(*words):
-        return run("evaluate", "docking", "--policy", "pilot", "--episodes", 2, "--json", *words).json["mean_return"]
+        return run("evaluate", "docking-v0", "--policy", "pilot", "--episodes", 2, "--json", *words).json["mean_return"]
 
     assert mean_return("--set", "hide=[wind_*,range_0]") == mean_return()
     for policy, message in (("pilot", "steers by 'surge', which hide"), ("pretrained", "observes surge, which hide")):
-        assert message in refusal("evaluate", "docking", "--policy", policy, "--set", "hide=surge", "--episodes", 2)
+        assert message in refusal("evaluate", "docking-v0", "--policy", policy, "--set", "hide=surge", "--episodes", 2)
     arrays = np.load(STORED_RUN / "policy.npz")
     kept = {name: arrays[name][1:] for name in ("mean", "std", "weight_0")}
     blind = altered(tmp_path, {"observation_names": ["surge", "yaw"], "observation_units": []}, **kept)
@@ -122,22 +122,22 @@ def test_a_pilot_that_counts_columns_gets_the_right_ones_or_is_refused(monkeypat
     assert "steers by 'yaw'" in refusal(*words, "--set", "hide=yaw")
 
 
-@pytest.mark.parametrize("task", [("docking-goal",), ("docking", "--set", "observation=image")])
+@pytest.mark.parametrize("task", [("docking-goal",), ("docking-v0", "--set", "observation=image")])
 def test_only_flat_policies_are_refused_other_forms(task):
-    for policy in ("pretrained", "docking"):
+    for policy in ("pretrained", "docking-v0"):
         assert "takes only a flat vector" in refusal("evaluate", *task, "--policy", policy, "--episodes", 2)
     assert "pilot" in refusal("evaluate", *task, "--policy", "pilot", "--episodes", 2)
     assert run("evaluate", *task, "--policy", "random", "--episodes", 2, "--json").json["episodes"] == 2
 
 
 def test_a_policy_for_another_berth_runs_with_a_note():
-    result = run("evaluate", "docking", "--policy", "docking", "--set", "berth=stern_in", "--episodes", 1)
+    result = run("evaluate", "docking-v0", "--policy", "docking-v0", "--set", "berth=stern_in", "--episodes", 1)
     assert result.status == 0
     assert "berth='bow_in', and now runs with" in result.err
 
 
 def test_without_a_fitting_agent_pretrained_says_how_to_train_one():
-    assert "harbor-gym train docking" in refusal("evaluate", "docking", "--set", "boat=cruiser")
+    assert "harbor-gym train docking-v0" in refusal("evaluate", "docking-v0", "--set", "boat=cruiser")
     with pytest.raises(InputError, match="harbor-gym train sprint"):
         hg.load_policy("sprint")
 

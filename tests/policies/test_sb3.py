@@ -204,7 +204,7 @@ def test_what_cannot_run_is_refused_with_its_cause(trained):
     }
     for choice, cause in causes.items():
         assert cause in refusal(*EVALUATE, f"sb3:{choice}")
-    assert "takes observations of shape (3,), not shape (" in refusal("evaluate", "docking", "--policy", "sb3:model")
+    assert "takes observations of shape (3,), not shape (" in refusal("evaluate", "docking-v0", "--policy", "sb3:model")
     assert "this command reads" in refusal(*EVALUATE, "sb3:model,figures.pkl", "--csv", "figures.pkl")
 
 

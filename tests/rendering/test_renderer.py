@@ -15,7 +15,7 @@ from harbor_gym.errors import MissingExtraError
 from harbor_gym.registry import TASKS
 from harbor_gym.rendering.camera import CAMERAS
 
-BUNDLED = [TASKS[name].id for name in ("docking", "crosswind", "seakeeping", "sailing")]
+BUNDLED = [TASKS[name].id for name in ("docking-v0", "crosswind-v0", "seakeeping-v0", "sailing")]
 
 
 def make(env_id="HarborDocking-v0", **options):

@@ -115,7 +115,7 @@ def test_rays_and_forces_are_drawn_only_when_asked_for():
 
 
 def test_a_contact_flashes_where_it_happened():
-    batch, view = make_batch("docking", 1, {}), View()
+    batch, view = make_batch("docking-v0", 1, {}), View()
     batch.reset(0)
     while not batch.step([[1.0, 1.0]])[0][0]:
         view.follow(Subject.of(batch.task))

@@ -22,7 +22,7 @@ def test_every_reward_and_ending_follows_from_the_goals():
     """Docking-v0's agent steers, and some boats are left to ram."""
     options = {"autoreset_mode": "Disabled", "easy_starts": 0.5}
     env = gymnasium.make_vec(ID, 16, reward_weights={"success": 3.3, "distance": -0.7}, sensor_noise=0.1, **options)
-    plain, agent = gymnasium.make_vec("HarborDocking-v0", 16, hold_s=0, **options), hg.load_policy("docking")
+    plain, agent = gymnasium.make_vec("HarborDocking-v0", 16, hold_s=0, **options), hg.load_policy("docking-v0")
     env.reset(seed=0)
     vectors, outcomes = plain.reset(seed=0)[0], set()
     for _ in range(80):

@@ -13,7 +13,7 @@ from tests.tasks.test_docking import CALM, idle, put, started
 
 def drive(task, steps=70, **options):
     """Observations, outcomes and weighted terms by name, under the shipped agent."""
-    plain, batch, policy = started(8, **options), started(8, task, **options), hg.load_policy("docking")
+    plain, batch, policy = started(8, **options), started(8, task, **options), hg.load_policy("docking-v0")
     log = []
     for _ in range(steps):
         actions = policy(plain.observe())
@@ -157,12 +157,12 @@ def test_so_is_each_threshold_of_failing():
 
 
 def test_a_score_under_other_rules_says_so(tmp_path):
-    words = ("evaluate", "docking", "--episodes", 4)
+    words = ("evaluate", "docking-v0", "--episodes", 4)
     assert "changed_rules" not in run(*words, "--json").json
     assert run(*words, "--set", "hold_s=1", "--json").json["changed_rules"] == {"hold_s": 1}
     assert "Not the published rules: hold_s = 1" in run(*words, "--set", "hold_s=1", "--csv", tmp_path / "a.csv").out
     assert "changed_rule_hold_s" in (tmp_path / "a.csv").read_text()
-    words = ("envelope", "docking", "--levels", 2, "--directions", 1, "--episodes", 2, "--set", "hold_s=1")
+    words = ("envelope", "docking-v0", "--levels", 2, "--directions", 1, "--episodes", 2, "--set", "hold_s=1")
     assert "Not the published rules" in run(*words).out
 
 

@@ -38,8 +38,8 @@ def harmless_refusal(*words):
 
 
 def test_a_shipped_agent_has_no_checkpoint_to_resume():
-    shutil.copytree(bundled("agents", "docking"), "agent")
-    assert "has no checkpoint.pt" in harmless_refusal("train", "docking", "--out", "agent", "--resume")
+    shutil.copytree(bundled("agents", "docking-v0"), "agent")
+    assert "has no checkpoint.pt" in harmless_refusal("train", "docking-v0", "--out", "agent", "--resume")
 
 
 @pytest.mark.parametrize("length", [0, 999, -30])

@@ -41,7 +41,7 @@ def test_a_sweep_skips_what_is_finished_and_survives_failures(trained, tmp_path)
 def test_a_process_that_dies_takes_no_other_with_it(tmp_path, monkeypatch):
     (tmp_path / "dying.py").write_text("import os; os._exit(9)")
     monkeypatch.chdir(tmp_path)
-    config = resolve_config("docking", {})
+    config = resolve_config("docking-v0", {})
     jobs = [sweep.Job(config, RunFolder(tmp_path / name), [name]) for name in ("dying", "absent")]
     dying, absent = (problem for _, problem in sweep.run_locally(jobs, 1))
     assert dying == "its process ended with status 9"

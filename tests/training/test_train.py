@@ -213,15 +213,20 @@ def test_runs_started_together_get_a_folder_each_and_versions_of_a_task_are_kept
     monkeypatch.chdir(tmp_path)
     assert refusal(*TRAIN, "--set", "wind_sped_m_s=1")
     assert list(tmp_path.iterdir()) == []
-    configs = [resolve_config("docking", {})] * 3 + [
-        resolve_config("docking", {}).model_copy(update={"task": "docking-v1"})
+    configs = [resolve_config("docking-v0", {})] * 3 + [
+        resolve_config("docking-v0", {}).model_copy(update={"task": "docking-v1"})
     ]
     folders = [RunFolder.unused(config) for config in configs]
-    assert [f.path.name for f in folders] == ["docking-ppo-1", "docking-ppo-2", "docking-ppo-3", "docking-v1-ppo-1"]
+    assert [f.path.name for f in folders] == [
+        "docking-v0-ppo-1",
+        "docking-v0-ppo-2",
+        "docking-v0-ppo-3",
+        "docking-v1-ppo-1",
+    ]
     for age, (folder, config) in enumerate(zip(folders, configs, strict=True)):
         folder.write_config(config)
         os.utime(folder.config_file, (age, age))
-    assert [RunFolder.latest(task).path for task in ("docking", "docking-v1")] == [f.path for f in folders[2:]]
+    assert [RunFolder.latest(task).path for task in ("docking-v0", "docking-v1")] == [f.path for f in folders[2:]]
 
 
 def test_a_full_disk_leaves_the_last_checkpoint(trained, tmp_path, monkeypatch):
@@ -242,7 +247,7 @@ def test_a_folder_in_use_is_never_written_to(trained, tmp_path):
     before = contents(trained)
     assert "already holds a run" in refusal(*TRAIN, "--out", trained)
     assert "another seed" in refusal("train", *SPRINT, "--out", trained, "--resume", "--seed", 1)
-    assert "another task" in refusal("train", "docking", "--out", trained, "--resume")
+    assert "another task" in refusal("train", "docking-v0", "--out", trained, "--resume")
     assert run(*TRAIN, "--out", trained, "--resume").status == 0
     assert contents(trained) == before
     with filelock.FileLock(tmp_path / ".lock"):
