@@ -108,15 +108,19 @@ class Outputs:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Whatever happens, `path` holds either its old content or all that was written to the path that this lends."""
+    """Whatever happens, `path` holds either its old content or all that was written to the path that this lends.
+
+    That may be made a folder, if `path` is new. The folders above `path` need to exist only by the end.
+    """
     file = Path(os.path.realpath(path))
     try:
         if is_read_only(file):  # renaming over it would succeed
             raise PermissionError(errno.EACCES, "Read-only file")
-        with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=file.parent) as folder:
+        with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=next(filter(Path.exists, file.parents))) as folder:
             yield (partial := Path(folder, path.name))
-            with partial.open("r+b") as written:
-                os.fsync(written.fileno())
+            for part in filter(Path.is_file, [partial, *partial.rglob("*")]):
+                with part.open("r+b") as written:
+                    os.fsync(written.fileno())
             if file.exists():
                 shutil.copymode(file, partial)
             partial.replace(file)

@@ -3,9 +3,9 @@
 import json
 import signal
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -39,14 +39,13 @@ def record(
     registration, seeds = find_task(task), evaluation_seeds(seed, episodes)
     folder, options = free_folder(dataset), parse_settings(assignments)
     totals = _Totals()
-    # A policy or a task of the user's may print. SIGTERM acts as Ctrl-C does, so that the unfinished dataset goes.
-    with redirect_stdout(sys.stderr), _on_stop(signal.default_int_handler):
+    with redirect_stdout(sys.stderr), _sigterm_as_ctrl_c():  # a policy or a task of the user's may print
         envs = make_envs(registration, episodes, options)
         driver = resolve_policy(policy, registration, envs.batch)
         print_note(note_on(policy, driver, envs.task))
         about = {"algorithm_name": policy, "description": f"{registration.id}, seeds {seeds[0]} to {seeds[-1]}."}
-        with closing(_stopping_between(totals.of(record_episodes(envs, driver, seeds)))) as recorded:
-            write_dataset(dataset, portable_spec(registration, options), envs, recorded, about)
+        recorded = totals.of(record_episodes(envs, driver, seeds))
+        write_dataset(dataset, portable_spec(registration, options), envs, recorded, about)
     score = success_of(totals.successes, episodes) | {"mean_return": totals.reward / episodes}
     score |= {"changed_rules": changed} if (changed := envs.task.changed_rules()) else {}
     if as_json:
@@ -69,21 +68,11 @@ class _Totals:
             yield episode
 
 
-def _stopping_between(episodes: Iterable["Recorded"]) -> Generator["Recorded", None, None]:
-    """h5py loses an interrupt that comes in one of its finalisers, so one waits while an episode is being written."""
-    stops: list[int] = []
-    for episode in episodes:
-        with _on_stop(lambda number, _: stops.append(number)):
-            yield episode
-        if stops:
-            raise KeyboardInterrupt
-
-
 @contextmanager
-def _on_stop(handler: Callable[[int, Any], object]) -> Iterator[None]:
-    previous = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    """So that the unfinished dataset is removed."""
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     finally:
-        for number, usual in previous.items():
-            signal.signal(number, usual)
+        signal.signal(signal.SIGTERM, usual)

@@ -1,9 +1,12 @@
 """Recorded episodes as a Minari dataset, which appears whole or not at all."""
 
 import dataclasses
-import tempfile
+import pickle
+import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 import gymnasium
@@ -13,6 +16,7 @@ import harbor_gym
 from harbor_gym.envs.vector import BoatVectorEnv
 from harbor_gym.errors import InputError, require
 from harbor_gym.evaluation.recording import Recorded
+from harbor_gym.outputs import replacing
 from harbor_gym.paths import user_path
 from harbor_gym.registry import Registration
 from harbor_gym.specs.files import bundled_names, read_toml
@@ -22,7 +26,6 @@ for _module in ("minari", "h5py", "PIL"):
     require(_module, "minari")
 
 import minari  # noqa: E402
-from minari.data_collector import EpisodeBuffer  # noqa: E402
 from minari.dataset.minari_dataset import DATASET_ID_RE, parse_dataset_id  # noqa: E402
 from minari.dataset.minari_storage import MinariStorage  # noqa: E402
 from minari.namespace import create_namespace, list_local_namespaces  # noqa: E402
@@ -71,17 +74,32 @@ def _embedded(choice: Any, kind: str) -> Any:
 def write_dataset(
     dataset_id: str, spec: EnvSpec, envs: BoatVectorEnv, episodes: Iterable[Recorded], metadata: Mapping[str, Any]
 ) -> None:
-    """Built in a hidden folder, which Minari does not list, and then renamed."""
-    with tempfile.TemporaryDirectory(prefix=".recording-", dir=get_dataset_path()) as hidden:
-        built = Path(hidden, "dataset")
+    folder = free_folder(dataset_id)
+    with replacing(folder) as built:
         built.mkdir()
         spaces = envs.single_observation_space, envs.single_action_space
         storage = MinariStorage.new(built / _DATA_FOLDER, *spaces, spec, jpeg_encoding=False)
         versions = {"minari_version": minari.__version__, "harbor_gym_version": harbor_gym.__version__}
         names = {"observation_names": envs.observation_names, "action_names": envs.action_names}
         storage.update_metadata({"dataset_id": dataset_id, **versions, **names, **metadata})
-        storage.update_episodes(EpisodeBuffer(**episode._asdict()) for episode in episodes)
-        folder, namespace = free_folder(dataset_id), parse_dataset_id(dataset_id)[0]
-        if namespace and namespace not in list_local_namespaces():
+        if failure := _store(built / _DATA_FOLDER, episodes):
+            raise OSError(f"could not write {folder}: {failure}")
+        free_folder(dataset_id)  # another may have come there during the work
+        if (namespace := parse_dataset_id(dataset_id)[0]) and namespace not in list_local_namespaces():
             create_namespace(namespace)
-        built.rename(folder)
+
+
+def _store(storage: Path, episodes: Iterable[Recorded]) -> str:
+    """Why it failed, if it did."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("dataset_writer.py")), str(storage)]
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as writer:
+        assert writer.stdin is not None
+        try:
+            with suppress(BrokenPipeError):
+                writer.stdin.writelines(pickle.dumps(episode._asdict()) for episode in episodes)
+        except BaseException:
+            writer.kill()  # its folder is about to be removed
+            raise
+        finally:
+            cause = writer.communicate()[0].decode(errors="replace").strip()
+    return cause or f"HDF5 stopped with status {writer.returncode}" if writer.returncode else ""

@@ -2,7 +2,6 @@ import os
 import shutil
 import signal
 import sys
-from contextlib import suppress
 
 import gymnasium
 import minari
@@ -151,16 +150,20 @@ def test_an_interrupted_run_leaves_nothing(stop, datasets, monkeypatch):
         return sprint.full_ahead(observations)
 
     monkeypatch.setattr(sprint, "stopper", until_some_are_written, raising=False)
-    assert run(*RECORD, "sprint/a-v0", "--policy", "tests.sprint:stopper").status == 130
+    assert run(*RECORD, "sprint/a-v0", "--policy", "tests.sprint:stopper", "--episodes", 10_000).status == 130
     assert list(datasets.iterdir()) == []
 
 
-def test_an_interrupt_that_the_writer_swallows_still_stops_it(datasets, monkeypatch):
-    def swallowing(**episode):
-        with suppress(KeyboardInterrupt):
-            signal.raise_signal(signal.SIGINT)
-        return minari.data_collector.EpisodeBuffer(**episode)
-
-    monkeypatch.setattr("harbor_gym.evaluation.datasets.EpisodeBuffer", swallowing)
-    assert run(*RECORD, "a-v0").status == 130
-    assert list(datasets.iterdir()) == []
+@pytest.mark.parametrize("most_bytes", [100, 4_000, 100_000])
+def test_a_failed_write_gives_one_line_and_leaves_nothing(most_bytes, datasets):
+    resource = pytest.importorskip("resource")
+    assert run(*RECORD, "whole-v0").status == 0  # and whatever is compiled is stored before the limit holds
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, usual[1]))
+    try:
+        (line,) = refusal(*RECORD, "sprint/a-v0").splitlines()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert "File too large" in line
+    assert str(datasets / "sprint/a-v0") in line
+    assert [path.name for path in datasets.iterdir()] == ["whole-v0"]
