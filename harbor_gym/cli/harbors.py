@@ -46,7 +46,10 @@ def import_map(
     outputs = Outputs({Kind.HARBOR_FILE: out}, [map_file, boat], overwrite)
     box = None if bbox is None else Box.parse(bbox)
     vessel = load_boat(boat)
-    result = import_harbor(map_file, Size(vessel.length_m, vessel.beam_m), box)
+    try:
+        result = import_harbor(map_file, Size(vessel.length_m, vessel.beam_m), box)
+    except InputError as error:
+        raise InputError(f"{map_file}: {error}") from None
     with outputs.writing(Kind.HARBOR_FILE) as path:
         path.write_text(result.text, encoding="utf-8")
 

@@ -14,7 +14,7 @@ from harbor_gym.maps.lettings import PASSAGE_BEAMS, Size
 from harbor_gym.maps.plane import Vectors, rectangle
 
 # All assumed.
-_MOST_CELLS = 400_000
+_MOST_CELLS, _MOST_WET_CELLS = 4_000_000, 400_000
 _EASY_CLEARANCE_M = 20.0  # nearer an obstacle than this, a metre counts as more than two
 _AMPLE_CLEARANCE_M = 40.0
 _NARROWS = 0.75  # a harbour's mouth has under this share of the room on both sides of it
@@ -32,17 +32,13 @@ class Entrance(NamedTuple):
     channel: Geometry  # to be kept free of berths
     shut_in: bool  # the map shows no way to open water
 
-    @property
-    def shape(self) -> Polygon:
-        return rectangle(self.centre, self.heading, self.length_m, self.width_m)
-
 
 class _Grid:
     """The room that a boat has at each point of a window."""
 
     def __init__(self, window: Polygon, obstacles: Geometry) -> None:
         west, south, east, north = window.bounds
-        self.cell_m = max(1.0, math.sqrt(window.area / _MOST_CELLS))
+        self.cell_m = max(1.0, math.sqrt(max(window.area / _MOST_CELLS, (window - obstacles).area / _MOST_WET_CELLS)))
         self.x, self.y = np.meshgrid(np.arange(west, east, self.cell_m)[1:], np.arange(south, north, self.cell_m)[1:])
         # Grown by half a cell, or thin fingers would fall between the points.
         blocked = self.inside(obstacles.buffer(self.cell_m / 2, quad_segs=2))

@@ -10,7 +10,7 @@ from shapely import Geometry, LineString, Point
 from harbor_gym.maps.entrance import Entrance
 from harbor_gym.maps.lettings import FAIRWAY_LENGTHS, LEAST_SPARE_WIDTH_M, SPARE_LENGTH_M, Lettings, Place, Size, Sort
 from harbor_gym.maps.marinas import Marina
-from harbor_gym.maps.plane import Edge, Solid, Vectors, straight_edges, turned
+from harbor_gym.maps.plane import Edge, Solid, Vectors, parts, straight_edges, turned
 
 # All assumed.
 SPARE_WIDTH_M = 1.0
@@ -29,39 +29,34 @@ _LEAST_ROW_SHARE = 0.15  # of an edge; a berth or two at the end of a long wall 
 def quay_edges(land: Geometry, shore: Geometry, harbour: Geometry) -> list[Edge]:
     """The stretches of `shore` within the harbour that look like a quay: long, straight, and not a mole's."""
     long = (edge for edge in straight_edges(land, STRAIGHT_M) if edge.length_m >= _SHORTEST_QUAY_M)
-    not_sea = land | harbour
-    return [
-        edge
-        for edge in clipped(long, shore & harbour)
-        if not_sea.contains(LineString([edge.middle, edge.at(0, -_THICKEST_MOLE_M)]))
-    ]
+    not_sea, edges = land | harbour, clipped(long, shore & harbour)
+    return [edge for edge in edges if not_sea.contains(LineString([edge.middle, edge.at(0, -_THICKEST_MOLE_M)]))]
 
 
-def clipped(edges: Iterable[Edge], area: Geometry) -> Iterator[Edge]:
+def clipped(edges: Iterable[Edge], area: Geometry) -> list[Edge]:
+    """The pieces within `area`, longest first."""
     shapely.prepare(area)
+    found = []
     for edge in edges:
-        line = LineString([edge.at(-edge.length_m / 2), edge.at(edge.length_m / 2)])
-        if area.contains(line):
-            yield edge
-        elif area.intersects(line):
-            for piece in shapely.get_parts(line & area):
-                if piece.length:
-                    yield Edge(np.array(piece.centroid.coords[0]), edge.along, piece.length)
+        if area.intersects(line := LineString([edge.at(-edge.length_m / 2), edge.at(edge.length_m / 2)])):
+            pieces = [line] if area.contains(line) else parts(line & area, "LineString")
+            found += [Edge(np.array(piece.centroid.coords[0]), edge.along, piece.length) for piece in pieces]
+    return sorted(found, key=lambda edge: -round(edge.length_m, 2))
 
 
 class Shelter:
     """Tells which berths face open water. Where nothing shelters the marina, only the worst of them count."""
 
     def __init__(self, solid: Solid, walls: Solid, marina: Marina, entrance: Entrance, has_slips: bool) -> None:
-        self._solid, self._marina, self._entrance = solid, marina, entrance
+        self._solid, self._walls, self._marina, self._entrance = solid, walls, marina, entrance
         self._swell_m = _SWELL_MOUTH_WIDTHS * 2 * solid.shape.distance(entrance.mouth)
-        self._most_open_share = _MOST_OPEN_SHARE["open, with slips" if has_slips else "open"]
+        self._at_piers = "open, with slips" if has_slips else "open"
         rim = marina.extent.convex_hull.boundary
         spots = shapely.get_coordinates(shapely.line_interpolate_point(rim, np.arange(12) / 12, normalized=True))
         spots = (spots + spots.mean(0)) / 2
         spots = spots[~shapely.intersects_xy(walls.shape, *spots.T)]
         around = turned(np.array([0.0, 1.0]), np.arange(0.0, 360.0, 10.0))
-        self._unwalled = len(spots) and np.isinf(walls.reach(spots[:, None], around, _FETCH_M)).mean() > _UNWALLED_SHARE
+        self._unwalled = len(spots) and self._open_share(walls, spots[:, None], around) > _UNWALLED_SHARE
 
     def covers(self, place: Place) -> bool:
         centre = Point(place.centre)
@@ -71,17 +66,21 @@ class Shelter:
             if self._unwalled or (near_mouth and not self._solid.shape.intersects(sight)):
                 return False
         within = self._marina.outline.is_empty or self._marina.outline.contains(centre)
-        limit = self._most_open_share if self._unwalled and within else _MOST_OPEN_SHARE["walled"]
-        return bool(
-            np.isinf(self._solid.reach(place.centre, turned(place.way_out, _FAN_DEG), _FETCH_M)).mean() <= limit
-        )
+        exposure = "open" if self._walls.shape.dwithin(centre, place.depth_m / 2 + 1) else self._at_piers
+        limit = _MOST_OPEN_SHARE[exposure if self._unwalled and within else "walled"]
+        return self._open_share(self._solid, place.centre, turned(place.way_out, _FAN_DEG)) <= limit
+
+    def _open_share(self, solid: Solid, origins: Vectors, directions: Vectors) -> float:
+        in_basin = shapely.contains(self._marina.basin, shapely.points(origins + _FETCH_M * directions))
+        return float((np.isinf(solid.reach(origins, directions, _FETCH_M)) & ~in_basin).mean())
 
 
 def let_frontage(
-    edges: Sequence[Edge], lettings: Lettings, piles: Vectors, shelter: Shelter | None, end_on: bool
+    edges: Sequence[Edge], lettings: Lettings, piles: Vectors, shelter: Shelter | None, end_on: Geometry
 ) -> None:
-    """The first edges choose first. A row is end-on only if most of it has room, so that rows are of one sort."""
+    """The first edges choose first. A row by `end_on` lies so if most of it has room, so that rows are of one sort."""
     boat = lettings.boat
+    width_m, length_m = boat.beam_m + SPARE_WIDTH_M, boat.length_m + SPARE_LENGTH_M
 
     def possible(places: Iterable[Place]) -> list[Place]:
         roomy = [place for place in places if lettings.has_room(place, FAIRWAY_LENGTHS)]
@@ -90,13 +89,9 @@ def let_frontage(
     for edge in edges:
         row = possible(_boxes(edge, piles, boat))
         if not row:
-            row = possible(
-                _row(edge, "alongside", ALONGSIDE_LENGTHS * boat.length_m, boat.beam_m + SPARE_WIDTH_M, lettings)
-            )
-            if end_on:
-                slips = possible(
-                    _row(edge, "mediterranean", boat.beam_m + SPARE_WIDTH_M, boat.length_m + SPARE_LENGTH_M, lettings)
-                )
+            row = possible(_row(edge, "alongside", ALONGSIDE_LENGTHS * boat.length_m, width_m, lettings))
+            if end_on.dwithin(Point(edge.middle), 1.0):
+                slips = possible(_row(edge, "mediterranean", width_m, length_m, lettings))
                 row = slips if len(slips) > 1 and _frontage_m(slips) > 0.5 * _frontage_m(row) else row
         if len(row) > 2 or _frontage_m(row) >= _LEAST_ROW_SHARE * edge.length_m:
             for place in row:
@@ -123,9 +118,7 @@ def _boxes(edge: Edge, piles: Vectors, boat: Size) -> Iterator[Place]:
     near = (np.abs(along) <= edge.length_m / 2 + 1) & (out > boat.length_m) & (out < 2.5 * boat.length_m)
     order = np.flatnonzero(near)[np.argsort(along[near])]
     for first, second in pairwise(order):
-        width, length = (
-            along[second] - along[first] - 0.6,
-            max(min(out[first], out[second]), boat.length_m + SPARE_LENGTH_M),
-        )
+        width = along[second] - along[first] - 0.6
+        length = max(min(out[first], out[second]), boat.length_m + SPARE_LENGTH_M)
         if boat.beam_m + LEAST_SPARE_WIDTH_M < width < 0.6 * length and abs(out[first] - out[second]) < 2:
             yield Place("box", edge.at((along[first] + along[second]) / 2, length / 2), edge.outward, length, width)

@@ -12,21 +12,19 @@ import shapely
 from shapely import Geometry
 
 from harbor_gym.errors import InputError
-from harbor_gym.maps.features import Box, Feature, Kind
+from harbor_gym.maps.features import Box, Feature, Kind, without_repeats
 from harbor_gym.maps.frontage import ALONGSIDE_LENGTHS, SPARE_WIDTH_M
 from harbor_gym.maps.layout import Site, lay_out
 from harbor_gym.maps.lettings import SPARE_LENGTH_M, Size
-from harbor_gym.maps.marinas import Marina, find_marinas
+from harbor_gym.maps.marinas import find_marinas
 from harbor_gym.maps.plane import united
-from harbor_gym.maps.reading import read_map
-from harbor_gym.maps.structures import PILE_RADIUS_M, Structure, build_structures
+from harbor_gym.maps.reading import HOW_TO_EXPORT, MAX_SPAN_M, USE_A_BOX, read_map
+from harbor_gym.maps.structures import BUILT, PILE_RADIUS_M, build_structures
 from harbor_gym.maps.writing import OCCUPANCY, as_toml, harbor_tables, plain
 from harbor_gym.specs.harbor import Harbor, load_harbor
 
-MAX_SPAN_M = 4_000.0
 MAX_PIERS = 5_000
 _MARINAS_LISTED = 10
-_USE_A_BOX = "--bbox SOUTH,WEST,NORTH,EAST"
 
 
 class Imported(NamedTuple):
@@ -53,24 +51,20 @@ class _Projection:
 
     def features(self, features: Sequence[Feature]) -> list[Feature]:
         shapes = self.to_metres(np.array([feature.shape for feature in features]))
-        shapes = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
-        return [
-            feature._replace(shape=part)
-            for feature, shape in zip(features, shapes, strict=True)
-            for part in shapely.get_parts(shape)
-            if not part.is_empty
-        ]
+        valid = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+        pieces = zip(*shapely.get_parts(valid, return_index=True), strict=True)
+        return [features[index]._replace(shape=part) for part, index in pieces if not part.is_empty]
 
 
 def import_harbor(path: Path, boat: Size, box: Box | None = None) -> Imported:
-    features = read_map(path, box)
-    projection = _centred_on_marinas(path, features, box)
-    features = projection.features(features)
-    assumptions = [
-        f"Berths are inferred from the piers and quays, for a boat of {boat.length_m:g} x {boat.beam_m:g} m."
-    ]
+    size = f"{boat.length_m:g} x {boat.beam_m:g} m"
+    assumptions = [f"Berths are inferred from the piers and quays, for a boat of {size}."]
     warnings: list[str] = []
-    structures, marinas = _survey(features, projection, box, assumptions)
+    features = without_repeats(read_map(path, box, warnings))
+    projection = _centred_on_marinas(features, box)
+    features = projection.features(features)
+    structures = build_structures(features, assumptions, warnings)
+    marinas = find_marinas(features, structures, box and projection.to_metres(box.shape.segmentize(0.01)))
     if not all(marina.tagged for marina in marinas):
         warnings.append("Piers that the map does not mark as a marina (leisure=marina) were taken for one.")
 
@@ -78,7 +72,7 @@ def import_harbor(path: Path, boat: Size, box: Box | None = None) -> Imported:
     laid, bounds = lay_out(site, boat, warnings)
     if not laid:
         raise InputError(
-            f"{path}: found no berth that a boat of {boat.length_m:g} x {boat.beam_m:g} m fits and can reach. Try a "
+            f"found no berth that a boat of {size} fits and can reach. Try a "
             "smaller --boat, and check that the map has the marina's piers (man_made=pier) and the water round them"
         )
     sorts = Counter(str(place.sort) for each in laid for place in each.places)
@@ -87,60 +81,50 @@ def import_harbor(path: Path, boat: Size, box: Box | None = None) -> Imported:
     notes = ["Imported from a map. Points are [north, east] in metres from the origin. Assumed:", *assumptions]
     text = as_toml(tables, notes)
     counts = [(plain(each.marina.name), len(each.places)) for each in laid]
-    return Imported(text, _checked(path, text), counts, dict(sorts), assumptions, warnings)
+    return Imported(text, _checked(text), counts, dict(sorts), assumptions, warnings)
 
 
-def _survey(
-    features: list[Feature], projection: _Projection, box: Box | None, assumptions: list[str]
-) -> tuple[list[Structure], list[Marina]]:
-    structures = build_structures(features, assumptions)
-    within = projection.to_metres(box.shape.segmentize(0.01)) if box else None
-    return structures, find_marinas(features, structures, within)
-
-
-def _centred_on_marinas(path: Path, features: list[Feature], box: Box | None) -> _Projection:
+def _centred_on_marinas(features: list[Feature], box: Box | None) -> _Projection:
     """Refuses a map that has no marina, or more than one harbour can hold."""
     where = f"within --bbox {box}" if box else "in this map"
     chosen = [each for each in features if each.kind in (Kind.MARINA, Kind.PIER)]
     if box:
         chosen = [each._replace(shape=part) for each in chosen if not (part := each.shape & box.shape).is_empty]
-    if chosen:
-        tagged = [each for each in chosen if each.kind is Kind.MARINA]
-        rough = _Projection(*(tagged or chosen)[0].shape.centroid.coords[0])
-        places = [(each.tags.get("name", ""), rough.to_metres(each.shape)) for each in tagged]
-        if len(chosen) - len(tagged) > MAX_PIERS:
-            raise _too_much(path, f"there are over {MAX_PIERS:,} piers {where}", places, rough)
-        if len(tagged) > _MARINAS_LISTED:  # a whole region need not be surveyed to be refused
-            _check_span(path, where, places, rough)
-        built = [each for each in features if each.kind in (Kind.MARINA, Kind.PIER, Kind.QUAY, Kind.BREAKWATER)]
-        if marinas := _survey(rough.features(built), rough, box, [])[1]:
-            _check_span(path, where, [(marina.name, marina.extent) for marina in marinas], rough)
-            middle = united(marina.extent.envelope for marina in marinas).envelope.centroid
-            return _Projection(*rough.to_degrees(middle).coords[0])
-    advice = (
-        "Check its order: SOUTH,WEST,NORTH,EAST"
-        if box
-        else f"If its piers are not so tagged, choose them with {_USE_A_BOX}"
-    )
-    raise InputError(
-        f"{path}: there is no marina {where}. Export an area that holds the whole marina (leisure=marina) with its "
-        f"piers (man_made=pier). {advice}"
-    )
-
-
-def _check_span(path: Path, where: str, marinas: list[tuple[str, Geometry]], projection: _Projection) -> None:
-    west, south, east, north = shapely.total_bounds([shape for _, shape in marinas])
-    if (span_m := max(east - west, north - south)) > MAX_SPAN_M:
+    if not chosen:
+        advice = "Check its order: SOUTH,WEST,NORTH,EAST" if box else HOW_TO_EXPORT
+        raise InputError(
+            f"there is no marina (leisure=marina) or pier (man_made=pier) {where}. {advice}. "
+            "If its piers are mapped only as paths, give them that tag in an editor"
+        )
+    tagged = [each for each in chosen if each.kind is Kind.MARINA]
+    rough = _Projection(*(tagged or chosen)[0].shape.centroid.coords[0])
+    places = [(each.tags.get("name", ""), rough.to_metres(each.shape)) for each in tagged]
+    if len(chosen) - len(tagged) > MAX_PIERS:
+        raise _with_boxes(f"there are over {MAX_PIERS:,} piers {where}", places, rough)
+    if len(tagged) <= _MARINAS_LISTED or _span_m(places) <= MAX_SPAN_M:  # a region is refused without a survey
+        built = rough.features([each for each in features if each.kind in (Kind.MARINA, *BUILT)])
+        within = box and rough.to_metres(box.shape.segmentize(0.01))
+        places = [(each.name, each.extent) for each in find_marinas(built, build_structures(built, [], []), within)]
+    if not places:
+        piers = [("", rough.to_metres(each.shape).buffer(1.0)) for each in chosen if each.kind is Kind.PIER]
+        cause = f"there is no marina (leisure=marina) with piers (man_made=pier) {where}"
+        raise _with_boxes(cause, piers, rough) if piers else InputError(f"{cause}. {HOW_TO_EXPORT}")
+    if (span_m := _span_m(places)) > MAX_SPAN_M:
         cause = f"the marinas {where} span {span_m / 1000:,.1f} km, over the limit of {MAX_SPAN_M / 1000:g} km"
-        raise _too_much(path, cause, marinas, projection)
+        raise _with_boxes(cause, places, rough)
+    return _Projection(*rough.to_degrees(united(shape.envelope for _, shape in places).envelope.centroid).coords[0])
 
 
-def _too_much(path: Path, cause: str, marinas: list[tuple[str, Geometry]], projection: _Projection) -> InputError:
-    lines = [f"{path}: {cause}. Choose one with {_USE_A_BOX}" + ", such as:" * bool(marinas)]
-    for name, shape in sorted(marinas, key=lambda each: -each[1].envelope.area)[:_MARINAS_LISTED]:
+def _span_m(places: list[tuple[str, Geometry]]) -> float:
+    west, south, east, north = shapely.total_bounds([shape for _, shape in places])
+    return float(max(east - west, north - south))
+
+
+def _with_boxes(cause: str, places: list[tuple[str, Geometry]], projection: _Projection) -> InputError:
+    lines = [f"{cause}. Choose piers with {USE_A_BOX}" + ", such as:" * bool(places)]
+    for name, shape in sorted(places, key=lambda each: -each[1].envelope.area)[:_MARINAS_LISTED]:
         west, south, east, north = projection.to_degrees(shape).bounds
-        box = Box(south, west, north, east).grown(30 if shape.area else 300)
-        lines.append(f"  --bbox={box}  {plain(name)}")
+        lines.append(f"  --bbox={Box(south, west, north, east).grown(30 if shape.area else 300)}  {plain(name)}")
     return InputError("\n".join(lines))
 
 
@@ -150,20 +134,17 @@ def _berth_assumptions(sorts: Counter[str], boat: Size, piles: int) -> list[str]
         "A gap between two fingers holds two boats if both fit, and otherwise one.": sorts["finger"],
         f"Boats lie end-on to bare piers and straight quays, in {length:.1f} x {width:.1f} m.": sorts["mediterranean"],
         f"A berth alongside is {ALONGSIDE_LENGTHS * boat.length_m:.1f} x {width:.1f} m.": sorts["alongside"],
-        f"Piles and beacons are {2 * PILE_RADIUS_M:g} m thick.": piles,
+        f"Piles, beacons and buoys are {2 * PILE_RADIUS_M:g} m thick.": piles,
         f"Each berth is taken {OCCUPANCY:.0%} of the time, all water is deep enough, and bridges are high enough.": 1,
     }
     return [sentence for sentence, count in said.items() if count]
 
 
-def _checked(path: Path, text: str) -> Harbor:
+def _checked(text: str) -> Harbor:
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "harbor.toml")
-        file.write_text(text, encoding="utf-8")
+        (file := Path(folder, "harbor.toml")).write_text(text, encoding="utf-8")
         try:
             return load_harbor(file)
         except InputError as error:
             cause = str(error).removeprefix(f"{file}: ")
-            raise InputError(
-                f"{path}: makes no valid harbour file ({cause}). Import less of it, with {_USE_A_BOX}"
-            ) from None
+            raise InputError(f"makes no valid harbour file ({cause}). Import less of it, with {USE_A_BOX}") from None

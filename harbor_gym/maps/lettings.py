@@ -67,15 +67,13 @@ class Lettings:
     def keep_clear(self, water: Geometry) -> None:
         self._kept_clear.append(water)
 
-    def is_afloat(self, place: Place) -> bool:
-        """Whether the hull, and a neighbour's, lies clear. A fillet at a finger's root may cut a slip's corner."""
-        body = rectangle(place.centre, place.way_out, place.depth_m - 1.0, place.frontage_m - 2 * _TOLERANCE_M)
-        return not self.solid.shape.intersects(place.shape(_TOLERANCE_M) if place.sort != "finger" else body)
-
     def has_room(self, place: Place, fairway_lengths: float) -> bool:
         shape, apron = place.shape(_TOLERANCE_M / 2), place.apron(fairway_lengths * self.boat.length_m, self.boat)
-        return self.is_afloat(place) and not (
-            self.solid.shape.intersects(apron)
+        # A fillet at a finger's root may cut a slip's corner, where no hull lies.
+        body = rectangle(place.centre, place.way_out, place.depth_m - 1.0, place.frontage_m - 2 * _TOLERANCE_M)
+        return not (
+            self.solid.shape.intersects(body if place.sort == "finger" else place.shape(_TOLERANCE_M))
+            or self.solid.shape.intersects(apron)
             or shapely.intersects(self._taken, shapely.MultiPolygon([shape, apron])).any()
             or shapely.intersects(self._kept_clear, shape).any()
         )

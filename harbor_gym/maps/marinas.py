@@ -8,8 +8,8 @@ import shapely
 from shapely import Geometry, Polygon
 
 from harbor_gym.maps.features import Feature, Kind
-from harbor_gym.maps.plane import Solid, parts, united
-from harbor_gym.maps.slips import finger_sides
+from harbor_gym.maps.plane import parts, united
+from harbor_gym.maps.slips import has_fingers
 from harbor_gym.maps.structures import Structure
 
 # All assumed.
@@ -17,7 +17,6 @@ _OUTLINE_SLACK_M = 25.0  # outlines are drawn roughly, and leave out a pier at t
 _NODE_REACH_M = 150.0  # a marina's node is often its office ashore
 _PIER_SPACING_M = 80.0  # piers nearer than this are of one marina
 _NEIGHBOURING_M = 300.0
-_LEAST_FINGER_SIDES = 6
 _LEAST_BARE_PIERS = 3
 
 
@@ -26,6 +25,7 @@ class Marina(NamedTuple):
     outline: Geometry  # empty if the map has none
     piers: Geometry  # those that take boats, and the quays that are mapped as such
     tagged: bool
+    basin: Geometry = Polygon()  # the water behind its mouth, once the shore is known
 
     @property
     def called(self) -> str:
@@ -44,13 +44,11 @@ def find_marinas(features: Sequence[Feature], structures: Sequence[Structure], w
     tagged = [feature for feature in features if feature.kind is Kind.MARINA]
     usable = united(each.shape for each in structures if each.takes_boats and each.kind is not Kind.QUAY)
     quays = united(each.shape for each in structures if each.takes_boats and each.kind is Kind.QUAY)
-    outlines = _outlines(tagged)
+    outlines, nodes = _outlines(tagged), [each for each in tagged if each.shape.geom_type == "Point"]
     if within is not None:
         usable, quays = usable & within, quays & within
         outlines = [(name, shape & within) for name, shape in outlines if (shape & within).area]
-    nodes = [
-        each for each in tagged if each.shape.geom_type == "Point" and (within is None or within.intersects(each.shape))
-    ]
+        nodes = [node for node in nodes if within.intersects(node.shape)]
 
     owned: list[list[Geometry]] = [[] for _ in outlines]
     strays = []
@@ -62,9 +60,7 @@ def find_marinas(features: Sequence[Feature], structures: Sequence[Structure], w
             for index in holding:
                 owned[index].append(pier - united(outlines[other][1] for other in holding if other != index))
         elif near:
-            owned[holding[0] if holding else min(near, key=lambda index: outlines[index][1].distance(pier))].append(
-                pier
-            )
+            owned[min(holding or near, key=lambda index: outlines[index][1].distance(pier))].append(pier)
         else:
             strays.append(pier)
     marinas = [
@@ -90,10 +86,10 @@ def find_marinas(features: Sequence[Feature], structures: Sequence[Structure], w
     known = united(marina.extent for marina in marinas)
     for piers in (cluster for index, cluster in enumerate(clusters) if index not in named):
         if known.is_empty:
-            counts = within is not None or len(parts(piers)) >= _LEAST_BARE_PIERS or _has_fingers(piers)
+            counts = len(parts(piers)) >= _LEAST_BARE_PIERS or has_fingers(piers)
         else:
-            counts = known.dwithin(piers, _NEIGHBOURING_M) and _has_fingers(piers)
-        if counts:
+            counts = known.dwithin(piers, _NEIGHBOURING_M) and has_fingers(piers)
+        if counts or within is not None:
             marinas.append(Marina("", Polygon(), around(piers), False))
     return sorted(marinas, key=lambda marina: -marina.extent.centroid.y)
 
@@ -104,9 +100,8 @@ def _outlines(tagged: Sequence[Feature]) -> list[tuple[str, Geometry]]:
     kept: list[tuple[str, Geometry]] = []
     for name, shape in sorted((each for each in shapes if each[1].area), key=lambda each: -each[1].area):
         for index, (other_name, other) in enumerate(kept):
-            if other.dwithin(shape, _PIER_SPACING_M) and (
-                (name and name == other_name) or (other & shape).area > shape.area / 2
-            ):
+            is_namesake = name and name == other_name and other.dwithin(shape, _PIER_SPACING_M)
+            if is_namesake or (other & shape).area > shape.area / 2:
                 kept[index] = (other_name or name, other | shape)
                 break
         else:
@@ -118,7 +113,3 @@ def _clusters(piers: list[Geometry]) -> list[Geometry]:
     tree = shapely.STRtree(piers)
     zones = parts(united(pier.convex_hull.buffer(_PIER_SPACING_M / 2, quad_segs=2) for pier in piers))
     return [united(tree.geometries[np.sort(tree.query(zone, "intersects"))]) for zone in zones]
-
-
-def _has_fingers(piers: Geometry) -> bool:
-    return len(finger_sides(piers, Solid(piers))) >= _LEAST_FINGER_SIDES

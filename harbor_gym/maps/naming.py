@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count, product
 from string import ascii_uppercase
 
@@ -22,33 +22,23 @@ def name_places(
     marinas: Sequence[tuple[Vectors, Sequence[Place]]], structures: Sequence[Structure]
 ) -> list[dict[str, Place]]:
     """For each entrance and its berths, the berths by name. Rows are lettered from the entrance inwards."""
-    lettered = [(match[1], each.shape) for each in structures if (match := _LETTER.fullmatch(_label(each)))]
+    labels = [(tags.get("ref") or tags.get("name", ""), shape) for _, tags, shape in structures]
+    lettered = [(match[1], shape) for label, shape in labels if (match := _LETTER.fullmatch(label))]
     tree = shapely.STRtree([shape for _, shape in lettered])
-    spare = (letters for letters in _letters() if letters not in dict(lettered))
+    alphabet = ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
+    spare = (letters for letters in alphabet if letters not in dict(lettered))
     numbers = Counter[str]()
-    named: list[dict[str, Place]] = []
+    named = []
     for entrance, places in marinas:
-        named.append({})
+        found = {}
         for row in _rows(places, entrance):
             piers = tree.query_nearest(united(place.shape() for place in row), max_distance=1.5)
             letter = lettered[piers.min()][0] if len(piers) else next(spare)
             for place in row:
                 numbers[letter] += 1
-                named[-1][f"{letter}-{numbers[letter]}"] = place
-    return [dict(sorted(each.items(), key=lambda item: _order(item[0]))) for each in named]
-
-
-def _label(structure: Structure) -> str:
-    return str(structure.tags.get("ref") or structure.tags.get("name", ""))
-
-
-def _order(name: str) -> tuple[int, str, int]:
-    letter, _, number = name.rpartition("-")
-    return len(letter), letter, int(number)
-
-
-def _letters() -> Iterator[str]:
-    return ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
+                found[len(letter), letter, numbers[letter]] = place
+        named.append({f"{letter}-{number}": found[size, letter, number] for size, letter, number in sorted(found)})
+    return named
 
 
 def _rows(places: Sequence[Place], entrance: Vectors) -> list[list[Place]]:

@@ -31,10 +31,6 @@ def to_right(direction: Vectors) -> Vectors:
     return np.array([direction[1], -direction[0]])
 
 
-def bearing_deg(direction: Vectors) -> float:
-    return float(np.degrees(np.arctan2(*direction)) % 360)
-
-
 def rectangle(centre: Vectors, direction: Vectors, length_m: float, width_m: float) -> Polygon:
     ahead, aside = direction * length_m / 2, to_right(direction) * width_m / 2
     return Polygon([centre + ahead + aside, centre + ahead - aside, centre - ahead - aside, centre - ahead + aside])

@@ -2,186 +2,169 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from functools import reduce
+from itertools import groupby, islice, zip_longest
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import osmium
 import shapely
 
 from harbor_gym.errors import InputError
-from harbor_gym.maps.features import (
-    CUT,
-    KINDS,
-    Box,
-    Feature,
-    Kind,
-    Tags,
-    Track,
-    kinds_of,
-    line_features,
-    point_features,
-)
+from harbor_gym.maps.features import CUT, TAGS, Box, Feature, Kind, Tags, Track, kinds_of, line_features, point_features
 
 MAX_BYTES = {"pbf": 10_000_000, "osm": 50_000_000, "json": 50_000_000}  # each takes a few seconds to read
 MAX_BYTES_WITH_BOX = {"pbf": 500_000_000, "osm": 2_000_000_000, "json": 200_000_000}
-_SURROUNDINGS_M = 500.0  # read beyond a box, for the shore and the way in
+MAX_SPAN_M = 4_000.0  # of a harbour; so much is read beyond a box, for the shore and the way in
+HOW_TO_EXPORT = "Export it from openstreetmap.org, or from Overpass with `(nwr(SOUTH,WEST,NORTH,EAST);node(w););out;`"
+USE_A_BOX = "--bbox SOUTH,WEST,NORTH,EAST"
 _LONGEST_WAY_M = 50_000.0  # assumed
-_AREA_RELATIONS = (None, "multipolygon")
-_EXPORT_AGAIN = "If it was cut off, export it again, with a smaller area"
 
-Place = tuple[float, float] | None  # None for a node that the file lacks
+Element = dict[str, Any]  # a node, way or relation, as Overpass writes it in JSON
 
 
-def read_map(path: Path, box: Box | None = None) -> list[Feature]:
+def read_map(path: Path, box: Box | None, warnings: list[str]) -> list[Feature]:
     """The features in degrees, in an order that does not depend on the encoding."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
-    encoding = _encoding(path)
-    _check_size(path, encoding, box)
     try:
-        features = list(_read_json(path) if encoding == "json" else _read_osm(path, encoding, box))
+        features = list(_read(path, box))
     except InputError:
         raise
-    except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
-        advice = "For `out geom`, ask Overpass for JSON" if "inside <member>" in str(error) else _EXPORT_AGAIN
-        raise InputError(f"{path}: cannot be read as a map ({error}). {advice}") from None
-    except (AttributeError, IndexError, KeyError, TypeError, shapely.errors.ShapelyError) as error:
-        raise InputError(f"{path}: is neither Overpass JSON nor GeoJSON as they are defined ({error!r})") from None
-    if not (np.abs(shapely.get_coordinates([feature.shape for feature in features])) <= (180, 90)).all():
-        raise InputError(f"{path}: its coordinates are not longitude and latitude; export it in WGS 84 (EPSG:4326)")
+    except (RuntimeError, SyntaxError, ValueError, osmium.InvalidLocationError) as error:
+        advice = "If it was cut off, export it again, with a smaller area"
+        raise InputError(f"cannot be read as a map ({error}). {advice}. {HOW_TO_EXPORT}") from None
+    except (AttributeError, LookupError, TypeError, shapely.errors.ShapelyError) as error:
+        raise InputError(f"is not as OpenStreetMap XML, Overpass JSON or GeoJSON are defined ({error!r})") from None
+    placed = [each for each in features if not each.shape.is_empty]
+    if lost := [each.kind for each in features if each.shape.is_empty]:
+        if {Kind.PIER, Kind.MARINA} & set(lost) and not any(each.kind is Kind.PIER for each in placed):
+            raise InputError(f"its ways come without the coordinates of their nodes. {HOW_TO_EXPORT}")
+        warnings.append(f"Ways left out, as their nodes have no coordinates in the map: {len(lost)}. {HOW_TO_EXPORT}.")
+    if not (np.abs(shapely.get_coordinates([each.shape for each in placed])) <= (180, 90)).all():
+        raise InputError("its coordinates are not longitude and latitude; export it in WGS 84 (EPSG:4326)")
     if box:
-        near = box.grown(_SURROUNDINGS_M).shape
-        features = [feature for feature in features if near.intersects(feature.shape.envelope)]
-    features = [_normalised(feature) for feature in features]
-    return sorted(features, key=lambda feature: (feature.kind.value, feature.shape.bounds, feature.shape.wkb))
+        near = box.grown(MAX_SPAN_M).shape
+        placed = [each for each in placed if near.intersects(each.shape.envelope)]
+    placed = [each if each.kind is Kind.COASTLINE else each._replace(shape=each.shape.normalize()) for each in placed]
+    return sorted(placed, key=lambda each: (each.kind.value, each.shape.bounds, each.shape.wkb))
 
 
-def _normalised(feature: Feature) -> Feature:
-    return feature if feature.kind is Kind.COASTLINE else feature._replace(shape=feature.shape.normalize())
-
-
-def _encoding(path: Path) -> str:
-    """By content, since exports come with names like `map` and `interpreter`."""
-    with path.open("rb") as file:
-        start = file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n")
-    if b"OSMHeader" in start[:32]:
-        return "pbf"
-    if start[:1] not in (b"<", b"{"):
+def _read(path: Path, box: Box | None) -> Iterator[Feature]:
+    if not path.is_file():
+        raise InputError("no such file")
+    with path.open("rb") as file:  # known by content, since exports come with names like `map` and `interpreter`
+        start = file.read(1024).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
+    encoding = "pbf" if b"OSMHeader" in start[:32] else {b"<": "osm", b"{": "json"}.get(start[:1])
+    if encoding is None:
         raise InputError(
-            f"{path}: is not OpenStreetMap XML or PBF, Overpass JSON or GeoJSON. If it is compressed, unpack it first"
+            "is not OpenStreetMap XML or PBF, Overpass JSON or GeoJSON. If it is compressed, unpack it first. "
+            f"A CSV table has no shapes. {HOW_TO_EXPORT}"
         )
-    return "osm" if start[:1] == b"<" else "json"
-
-
-def _check_size(path: Path, encoding: str, box: Box | None) -> None:
-    size = path.stat().st_size
-    if size > (limit := MAX_BYTES_WITH_BOX[encoding]):
-        raise InputError(
-            f"{path}: {size / 1e6:,.0f} MB is over the limit of {limit / 1e6:,.0f} MB, even with --bbox. "
-            "Export just the marina, or cut it out with `osmium extract`"
-        )
+    if (size := path.stat().st_size) > (limit := MAX_BYTES_WITH_BOX[encoding]):
+        advice = "Export just the marina, or cut it out with `osmium extract`"
+        raise InputError(f"{size / 1e6:,.0f} MB is over the limit of {limit / 1e6:,.0f} MB, even with --bbox. {advice}")
     if size > MAX_BYTES[encoding] and not box:
-        raise InputError(
-            f"{path}: {size / 1e6:,.0f} MB is far more than one marina. Say where yours is, with "
-            "--bbox SOUTH,WEST,NORTH,EAST"
-        )
+        raise InputError(f"{size / 1e6:,.0f} MB is far more than one marina. Say where yours is, with {USE_A_BOX}")
+    if encoding == "json":
+        content = json.loads(path.read_bytes())
+        _check_remark(content.get("remark", ""))
+        if "elements" in content:
+            return _read_elements(content["elements"])
+        return _read_geojson([content] if content.get("type") == "Feature" else content["features"])
+    if encoding == "osm" and size <= MAX_BYTES["osm"]:  # osmium is quicker, but refuses what Overpass adds to XML
+        return _read_elements(_xml_elements(path))
+    return _read_elements(_osmium_elements(osmium.io.File(str(path), encoding), box))
 
 
-def _tracks(places: Iterable[Place]) -> list[Track]:
-    """The stretches of a way between its missing nodes."""
-    return [[place for place in run if place] for known, run in groupby(places, bool) if known]
+def _check_remark(remark: str) -> None:
+    if "error" in remark:
+        raise InputError(f"Overpass did not finish ({remark.strip()[:200]!r}). Export it again, with a smaller area")
 
 
-def _way_features(tags: Tags, tracks: list[Track], node_count: int) -> list[Feature]:
-    return line_features({**tags, CUT: "yes"} if sum(map(len, tracks)) < node_count else tags, tracks)
+def _xml_elements(path: Path) -> Iterator[Element]:
+    def converted(element: ElementTree.Element) -> Element:
+        nodes = [each.attrib for each in element.findall("nd")]
+        return {
+            "type": element.tag,
+            **element.attrib,
+            "tags": {each.attrib["k"]: each.attrib["v"] for each in element.findall("tag")},
+            "nodes": [each.get("ref") for each in nodes],
+            "geometry": [each if "lon" in each else None for each in nodes],
+            "members": [converted(each) for each in element.findall("member")],
+        }
+
+    root = ElementTree.parse(path).getroot()
+    if root.tag != "osm" or root.find("action") is not None:
+        what = "a list of changes" if root.tag == "osm" else root.tag.rpartition("}")[2].upper()[:20]
+        raise InputError(f"cannot be read as a map: it is {what}, and not OpenStreetMap's XML. {HOW_TO_EXPORT}")
+    _check_remark("".join(each.text or "" for each in root.findall("remark")))
+    return (converted(each) for each in root if "id" in each.attrib and each.get("action") != "delete")
 
 
-def _read_osm(path: Path, encoding: str, box: Box | None) -> Iterator[Feature]:
-    """One pass for each type of element, because Overpass may put ways before their nodes."""
-    file, tagged = osmium.io.File(str(path), encoding), osmium.filter.TagFilter(*KINDS)
-    relations = [
-        (dict(relation.tags), [member.ref for member in relation.members if member.type == "w"])
-        for relation in _elements(file, osmium.osm.RELATION, tagged)
-        if relation.tags.get("type") in _AREA_RELATIONS
-    ]
-    nodes = _Nodes(file)
-    for node in _elements(file, osmium.osm.NODE, nodes.collector, tagged):
-        if node.location.valid():
-            yield from point_features(dict(node.tags), node.lon, node.lat)
+def _osmium_elements(file: Any, box: Box | None) -> Iterator[Element]:
+    """Only what may matter. One pass for each type of element, because ways may come before their nodes."""
 
-    reach = box.grown(_LONGEST_WAY_M) if box else None
-    for way in _elements(file, osmium.osm.WAY, tagged, nodes.collector):
-        yield from _way_features(dict(way.tags), nodes.tracks(way, reach), len(way.nodes))
-    wanted = {ref for _, refs in relations for ref in refs}
-    by_id = [osmium.filter.IdFilter(wanted)] if min(wanted, default=0) > 0 else []  # it takes no negative ids
-    ways = _elements(file, osmium.osm.WAY, *by_id, nodes.collector) if wanted else ()
-    members = {way.id: nodes.tracks(way, reach) for way in ways if way.id in wanted}
-    for tags, refs in relations:
-        yield from line_features(tags, [track for ref in dict.fromkeys(refs) for track in members.get(ref, ())])
+    def each_of(of_type: Any, *filters: Any) -> Iterable[Any]:
+        return reduce(osmium.FileProcessor.with_filter, filters, osmium.FileProcessor(file, of_type))
 
+    def place(node: Any) -> Element | None:
+        return {"lon": node.lon, "lat": node.lat} if node.location.valid() else None
 
-def _elements(file: Any, of_type: Any, *filters: Any) -> Iterable[Any]:
-    processor = osmium.FileProcessor(file, of_type)
-    for each in filters:
-        processor.with_filter(each)
-    return processor
+    def is_within(node: Any, reach: Box) -> bool:
+        at = node.location
+        return not at.valid() or (reach.west <= at.lon <= reach.east and reach.south <= at.lat <= reach.north)
 
-
-class _Nodes:
-    """Where a file's nodes are."""
-
-    def __init__(self, file: Any) -> None:
-        self._file = file
-        self.collector = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-        self.collector.ignore_errors()
-        self._unsaved: dict[int, Place] | None = None
-
-    def tracks(self, way: Any, reach: Box | None) -> list[Track]:
-        first = self._place(way.nodes[0]) if len(way.nodes) else None
-        return [] if reach and first and not reach.holds(*first) else _tracks(map(self._place, way.nodes))
-
-    def _place(self, node: Any) -> Place:
-        if node.ref < 0:  # drawn in an editor and not yet uploaded; osmium's index leaves these out
-            if self._unsaved is None:
-                every = _elements(self._file, osmium.osm.NODE)
-                self._unsaved = {each.id: (each.lon, each.lat) for each in every if each.id < 0}
-            return self._unsaved.get(node.ref)
-        return (node.lon, node.lat) if node.location.valid() else None
+    # What was drawn in an editor and not yet uploaded has negative ids, which osmium's index and IdFilter leave out.
+    unsaved = any(node.id < 0 for node in islice(each_of(osmium.osm.NODE), 1))
+    tagged: list[Any] = [] if unsaved else [osmium.filter.KeyFilter(*{key for keys in TAGS.values() for key in keys})]
+    near, far = ((box or Box(-90, -180, 90, 180)).grown(reach_m) for reach_m in (MAX_SPAN_M, _LONGEST_WAY_M))
+    index = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+    index.ignore_errors()
+    for node in each_of(osmium.osm.NODE, index, *tagged):
+        if is_within(node, near):
+            yield {"type": "node", "id": node.id, "tags": dict(node.tags), **(place(node) or {})}
+    wanted: set[int] = set()
+    for relation in each_of(osmium.osm.RELATION, *tagged):
+        if kinds_of(tags := dict(relation.tags)):
+            members = [{"type": "way", "ref": way.ref, "role": way.role} for way in relation.members if way.type == "w"]
+            wanted |= {member["ref"] for member in members}
+            yield {"type": "relation", "id": relation.id, "tags": tags, "members": members}
+    for filters in [tagged] if unsaved else [tagged, [osmium.filter.IdFilter(wanted)]]:
+        for way in each_of(osmium.osm.WAY, *filters, index):
+            if len(way.nodes) and is_within(way.nodes[0], near if "building" in way.tags else far):
+                nodes = {"nodes": [node.ref for node in way.nodes], "geometry": list(map(place, way.nodes))}
+                yield {"type": "way", "id": way.id, "tags": dict(way.tags), **nodes}
 
 
-def _read_json(path: Path) -> Iterator[Feature]:
-    content = json.loads(path.read_bytes())
-    if "elements" in content:
-        if "error" in content.get("remark", ""):
-            raise InputError(f"{path}: Overpass did not finish ({content['remark'][:200]!r}). {_EXPORT_AGAIN}")
-        return _read_overpass(content["elements"])
-    return _read_geojson([content] if content.get("type") == "Feature" else content["features"])
+def _read_elements(elements: Iterable[Element]) -> Iterator[Feature]:
+    """Places are in line (`out geom`) or at the nodes. An element may come twice, each time with some of its parts."""
+    known: dict[tuple[str, Any], Element] = {}
+    for each in elements:
+        given = {key: part for key, part in each.items() if (any(part) if isinstance(part, list | dict) else True)}
+        known.setdefault((each["type"], each["id"]), {}).update(given)
+    if known and not any("tags" in each for each in known.values()):
+        raise InputError(f"has no tags, which tell a pier from a road. {HOW_TO_EXPORT}")
 
+    def place(node: Element | None) -> tuple[float, float] | None:
+        return (float(node["lon"]), float(node["lat"])) if node and "lon" in node else None
 
-def _read_overpass(elements: list[dict[str, Any]]) -> Iterator[Feature]:
-    """`out body` refers to nodes and ways by their ids, and `out geom` has their places in line."""
-    nodes = {each["id"]: (each["lon"], each["lat"]) for each in elements if each["type"] == "node" and "lon" in each}
-    ways = {each["id"]: each for each in elements if each["type"] == "way"}
-
-    def tracks(way: dict[str, Any]) -> list[Track]:
-        if "geometry" in way:
-            return _tracks(place and (place["lon"], place["lat"]) for place in way["geometry"])
-        return _tracks(map(nodes.get, way.get("nodes", ())))
-
-    for element in elements:
-        tags = element.get("tags", {})
-        if not kinds_of(tags):
+    for (sort, _), element in known.items():
+        if not kinds_of(tags := element.get("tags", {})):
             continue
-        if element["type"] == "node" and element["id"] in nodes:
-            yield from point_features(tags, *nodes[element["id"]])
-        elif element["type"] == "way":
-            yield from _way_features(tags, tracks(element), len(element.get("nodes", ())))
-        elif element["type"] == "relation" and tags.get("type") in _AREA_RELATIONS:
+        if sort == "node":
+            yield from point_features(tags, *at) if (at := place(element)) else ()
+        elif sort == "way" or (sort == "relation" and tags.get("type", "multipolygon") == "multipolygon"):
             members = {each["ref"]: each for each in element.get("members", ()) if each["type"] == "way"}
-            found = [member if "geometry" in member else ways.get(ref, {}) for ref, member in members.items()]
-            yield from line_features(tags, [track for way in found for track in tracks(way)])
+            tracks: dict[bool, list[Track]] = {False: [], True: []}
+            for ref, member in (members or {None: element}).items():
+                way = member if member.get("geometry") else known.get(("way", ref), member)
+                nodes = zip_longest(way.get("geometry", ()), way.get("nodes", ()))
+                places = [place(in_line or known.get(("node", node))) for in_line, node in nodes]
+                tags = tags if places and all(places) else {**tags, CUT: "yes"}
+                tracks[member.get("role") == "inner"] += [list(filter(None, run)) for _, run in groupby(places, bool)]
+            if sort == "way" or any(tracks.values()):  # a relation may lie wholly outside the export
+                yield from line_features(tags, tracks[False], tracks[True])
 
 
 def _read_geojson(features: list[dict[str, Any]]) -> Iterator[Feature]:
@@ -191,6 +174,9 @@ def _read_geojson(features: list[dict[str, Any]]) -> Iterator[Feature]:
         tags = {key: str(value) for key, value in (properties | nested).items() if value is not None}
         if not (feature.get("geometry") and kinds_of(tags)):
             continue
+        if {tags.get("@geometry"), tags.get("geometry")} & {"center", "bounds"}:  # overpass turbo's stand-ins
+            yield from line_features(tags, [])
+            continue
         tracks: list[Track] = []
         for part in shapely.get_parts(shapely.get_parts(shapely.force_2d(shapely.geometry.shape(feature["geometry"])))):
             if part.geom_type == "Point":
@@ -199,7 +185,7 @@ def _read_geojson(features: list[dict[str, Any]]) -> Iterator[Feature]:
                 tracks += _rings(part, tags)
             else:
                 tracks.append(list(part.coords))
-        yield from line_features(tags, tracks)
+        yield from line_features(tags, tracks) if tracks else ()
 
 
 def _rings(polygon: shapely.Polygon, tags: Tags) -> list[Track]:

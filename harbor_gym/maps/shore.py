@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
+from scipy.sparse import coo_array, csgraph
 from shapely import Geometry, LineString, Point, Polygon
 
 from harbor_gym.maps.features import Feature, Kind
@@ -13,6 +14,8 @@ from harbor_gym.maps.plane import parts, united
 _GAP_M = 25.0  # loose ends of shore nearer than this belong together; assumed
 _POND_M2 = 2_000.0  # fountains and pools are water too
 _PROBE_M = 0.02
+_MOUTH_WIDTHS_M = (20, 30, 45, 70, 100, 150, 230, 340, 500)
+_WIDEST_MOUTH_M, _LARGEST_BASIN_M2 = 150, 1.5e6  # beyond, it is a bay, unless the marina's outline holds it; assumed
 
 
 def find_land(features: Sequence[Feature], frame: Polygon, marinas: Sequence[Marina], warnings: list[str]) -> Geometry:
@@ -44,13 +47,17 @@ def find_land(features: Sequence[Feature], frame: Polygon, marinas: Sequence[Mar
     afloat = shapely.area(shapely.intersection(faces, outlines if piers.is_empty else piers))
     home = int(afloat.argmax())
     if banks and not in_lake[home]:
-        _cross_banks(wetness, home, _sides(banks, tree))
-    wet = in_lake | (wetness > 0)
+        # From the water that the piers stand in, each bank leads to land, and from land to water.
+        pairs = np.reshape([side[:2] for side in _sides(banks, tree)], (-1, 2)).T.astype(np.int32)
+        graph = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(faces),) * 2).tocsr()
+        crossed = csgraph.dijkstra(graph, directed=False, indices=home, unweighted=True)
+        for face in np.flatnonzero(np.isfinite(crossed)).tolist():
+            wetness[face] = max((-1) ** int(crossed[face]), wetness[face] or -1)
 
-    water = united(faces[wet])
+    water = united(faces[in_lake | (wetness > 0)])
     for marina in marinas:
         own = marina.piers - quays
-        if own.is_empty or (own & water).area > 0.2 * own.area:
+        if own.is_empty or _share(own, water) > 0.2:
             continue
         face = int(shapely.area(shapely.intersection(faces, own)).argmax())
         if marina.outline.dwithin(water, _GAP_M):
@@ -58,10 +65,35 @@ def find_land(features: Sequence[Feature], frame: Polygon, marinas: Sequence[Mar
             warnings.append(f"{marina.called} has no water in the map, so its outline was taken for the water's edge.")
         elif wetness[face] == 0:
             water |= faces[face]
-            warnings.append(f"{marina.called} has no shoreline in the map, so it has no land. Export a wider area.")
+            warnings.append(f"{marina.called} has no shoreline in the map, so it lies open. Export a wider area.")
     water = united(part for part in parts(water) if part.intersects(piers | outlines) or part.area > _POND_M2)
-    islands = [feature.shape for feature in features if feature.kind is Kind.ISLAND and feature.shape.area]
-    return united(parts((frame - water) | (united(islands) & frame)))
+    islands = [each.shape for each in features if each.kind is Kind.ISLAND]
+    islands += [hole for each in features if each.kind is Kind.WATER for hole in each.holes]
+    for island in (each for each in islands if each.area and each.intersects(frame) and _share(piers, each) < 0.5):
+        water -= island - united(lake for lake in waters if lake.intersects(island) and _share(lake, island) > 0.5)
+    return united(parts(frame - water))
+
+
+def find_basin(walls: Geometry, frame: Polygon, marina: Marina, in_stream: bool) -> Geometry:
+    """The water behind the narrowest mouth that shuts the marina in, or nothing if it lies open."""
+    moorings = marina.outline if marina.piers.is_empty else marina.piers.buffer(1.0)
+    water = max(parts(frame - walls), key=lambda part: (part & moorings).area, default=Polygon()).simplify(0.5)
+    basins = []
+    for width_m in _MOUTH_WIDTHS_M:
+        wide = sorted(parts(water.buffer(-width_m / 2)), key=lambda part: part.area)
+        sea = united([part for part in wide if frame.boundary.dwithin(part, width_m)] or wide[-1:])
+        behind = parts(water - sea.buffer(width_m / 2 + 1.0)) if wide else []
+        basin = united(part for part in behind if part.intersects(moorings) and not part.intersects(frame.boundary))
+        is_harbour = width_m <= _WIDEST_MOUTH_M and basin.area <= _LARGEST_BASIN_M2 and not in_stream
+        if _share(moorings & water, basin) > 0.8 and (is_harbour or _share(basin, marina.outline) > 0.5):
+            basins.append(basin.convex_hull & basin.buffer(width_m / 2))  # the sea's rounded edge bulges into the mouth
+            if marina.outline.is_empty or _share(marina.outline & water, basin) > 0.8:
+                return basins[-1]
+    return basins[0] if basins else Polygon()
+
+
+def _share(shape: Geometry, within: Geometry) -> float:
+    return (shape & within).area / shape.area if shape.area else 0.0
 
 
 def _merged(lines: Sequence[Geometry], frame: Polygon, directed: bool) -> list[LineString]:
@@ -99,25 +131,7 @@ def _sides(lines: list[LineString], faces: shapely.STRtree) -> list[tuple[int, i
         steps = np.diff(corners, axis=0)
         lengths = np.linalg.norm(steps, axis=1)
         middles, leftward = corners[:-1] + steps / 2, steps[:, ::-1] * (-1, 1) / np.maximum(lengths, 1e-9)[:, None]
-        left, right = (
-            dict(faces.query(shapely.points(middles + side * _PROBE_M * leftward), "within").T) for side in (1, -1)
-        )
-        found += [
-            (left[each], right[each], lengths[each]) for each in left if left[each] != right.get(each, left[each])
-        ]
+        probes = (shapely.points(middles + side * _PROBE_M * leftward) for side in (1, -1))
+        left, right = (dict(faces.query(points, "within").T) for points in probes)
+        found += [(left[at], right[at], lengths[at]) for at in left if left[at] != right.get(at, left[at])]
     return found
-
-
-def _cross_banks(wetness: np.ndarray, home: int, sides: list[tuple[int, int, float]]) -> None:
-    """From the water that the piers stand in, each bank leads to land, and from land to water."""
-    known = {home: 1.0}
-    for _ in wetness:
-        before = len(known)
-        for left, right, _length in sides:
-            for near, far in ((left, right), (right, left)):
-                if near in known:
-                    known.setdefault(far, -known[near])
-        if len(known) == before:
-            break
-    for face, value in known.items():
-        wetness[face] = max(value, wetness[face]) if wetness[face] else value

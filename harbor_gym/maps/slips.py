@@ -14,6 +14,7 @@ _THICKEST_FINGER_M = 3.2
 _FILLET_M = 4.0  # a finger's straight side may begin this far from the walkway
 _LEAST_FINGER_LENGTHS = 0.7  # a boat may overhang its finger by the rest
 _MOST_SPARE_WIDTH_M = 1.8
+_LEAST_FINGER_SIDES = 6
 _STRAIGHT_M = 0.25
 _STATIONS = np.arange(0.05, 0.9, 0.1)  # along a finger from its tip
 
@@ -42,6 +43,10 @@ def finger_sides(piers: Geometry, solid: Solid) -> list[FingerSide]:
     return [side for side in sides if has_fellow(side)]
 
 
+def has_fingers(piers: Geometry) -> bool:
+    return len(finger_sides(piers, Solid(piers))) >= _LEAST_FINGER_SIDES
+
+
 def _as_finger_side(edge: Edge, solid: Solid) -> FingerSide | None:
     half = edge.length_m / 2
     beside = edge.at(0, 1.2)
@@ -53,13 +58,9 @@ def _as_finger_side(edge: Edge, solid: Solid) -> FingerSide | None:
     sign = 1 if np.isinf(ahead) else -1
     beyond_tip = LineString([edge.at(sign * (half + 2), 0.3), edge.at(sign * (half + 2), -1.0)])
     behind = edge.at(sign * half / 2, -_STRAIGHT_M)
-    if solid.shape.intersects(beyond_tip) or not _is_thin(behind, -edge.outward, solid):
+    if solid.shape.intersects(beyond_tip) or np.isinf(solid.reach(behind, -edge.outward, _THICKEST_FINGER_M)):
         return None
     return FingerSide(edge.at(sign * half), sign * edge.along, edge.outward, half + min(ahead, astern))
-
-
-def _is_thin(just_inside: Vectors, inward: Vectors, solid: Solid) -> bool:
-    return bool(np.isfinite(solid.reach(just_inside, inward, _THICKEST_FINGER_M)))
 
 
 def _gap_m(reaches_m: Vectors, length_m: float) -> float:

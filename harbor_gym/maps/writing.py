@@ -1,12 +1,14 @@
 """The harbour file of a site that has been laid out, as text that is pleasant to edit."""
 
-import unicodedata
+import json
+import math
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import shapely
-import tomli_w
 from shapely import Geometry, Point, Polygon
 
 from harbor_gym.maps.entrance import Entrance
@@ -14,7 +16,7 @@ from harbor_gym.maps.features import Kind
 from harbor_gym.maps.layout import Laid, Site
 from harbor_gym.maps.lettings import Place
 from harbor_gym.maps.naming import name_places
-from harbor_gym.maps.plane import Vectors, bearing_deg, parts, united
+from harbor_gym.maps.plane import Vectors, parts, united
 from harbor_gym.maps.structures import PILE_RADIUS_M
 from harbor_gym.specs.harbor_file import FORMAT
 
@@ -40,14 +42,14 @@ def harbor_tables(
     names = name_places([(each.entrance.centre, each.places) for each in laid], site.structures)
     starts, berths = [], []
     for each, named in zip(laid, names, strict=True):
-        starts.append(_start(each.entrance) | ({"berths": list(named)} if len(laid) > 1 else {}))
+        start = _area(each.entrance.centre, each.entrance.heading, each.entrance.length_m, each.entrance.width_m)
+        starts.append(start | ({"berths": list(named)} if len(laid) > 1 else {}))
         berths += [_berth(name, place, each.entrance) for name, place in named.items()]
     piles = site.piles[shapely.contains_xy(bounds, *site.piles.T)]
+    title = ", ".join(dict.fromkeys(each.marina.name for each in laid if each.marina.name))
     return {
         "format": FORMAT,
-        "name": plain(", ".join(dict.fromkeys(each.marina.name for each in laid if each.marina.name)))
-        or plain(fallback_name)
-        or "marina",
+        "name": plain(title) or plain(fallback_name) or "marina",
         "credit": CREDIT,
         "origin": {"lat_deg": origin_deg[1], "lon_deg": origin_deg[0]},
         "bounds": {"north_m": [south, north], "east_m": [west, east]},
@@ -61,8 +63,7 @@ def harbor_tables(
 
 def plain(text: str) -> str:
     """A mapper's text as a name: one line, and not too long."""
-    letters = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
-    return " ".join("".join(letters).split())[:80]
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", text).strip()[:80]
 
 
 def _point(east_north: Vectors) -> list[float]:
@@ -71,11 +72,7 @@ def _point(east_north: Vectors) -> list[float]:
 
 def _area(centre: Vectors, heading: Vectors, length_m: float, width_m: float) -> Table:
     sizes = {"length_m": round(float(length_m), 2), "width_m": round(float(width_m), 2)}
-    return {"centre_m": _point(centre), "heading_deg": round(bearing_deg(heading), 1)} | sizes
-
-
-def _start(entrance: Entrance) -> Table:
-    return _area(entrance.centre, entrance.heading, entrance.length_m, entrance.width_m)
+    return {"centre_m": _point(centre), "heading_deg": round(math.degrees(math.atan2(*heading)) % 360, 1)} | sizes
 
 
 def _berth(name: str, place: Place, entrance: Entrance) -> Table:
@@ -113,19 +110,13 @@ def _outlines(shape: Geometry) -> Iterator[list[list[float]]]:
 
 
 def as_toml(tables: Table, notes: Sequence[str]) -> str:
-    """Each key on one line, where tomli_w would give every number its own."""
-    lines = [f"# {note}" for note in notes]
+    """Each key on one line, where tomli_w would give every number its own. These values are the same in JSON."""
+    lines, spelt = [f"# {note}" for note in notes], partial(json.dumps, ensure_ascii=False)
     for key, value in tables.items():
         if isinstance(value, dict | list):
             header = f"[{key}]" if isinstance(value, dict) else f"[[{key}]]"
             for table in [value] if isinstance(value, dict) else value:
-                lines += ["", header, *(f"{name} = {_value(each)}" for name, each in table.items())]
+                lines += ["", header, *(f"{name} = {spelt(each)}" for name, each in table.items())]
         else:
-            lines.append(f"{key} = {_value(value)}")
+            lines.append(f"{key} = {spelt(value)}")
     return "\n".join(lines) + "\n"
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
-    return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip("\n")

@@ -2,13 +2,15 @@
 
 import json
 from itertools import count
+from xml.etree.ElementTree import Element, SubElement, tostring
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
 import osmium
 import pyproj
+import shapely
 
-ENCODINGS = ("osm", "pbf", "body.json", "geom.json", "geojson")
+ENCODINGS = ("osm", "pbf", "geom.osm", "body.json", "geom.json", "geojson")
 PIER, MARINA, COAST, WATER = {"man_made": "pier"}, {"leisure": "marina"}, {"natural": "coastline"}, {"natural": "water"}
 BREAKWATER = {"man_made": "breakwater"}
 
@@ -38,6 +40,13 @@ class Sketch:
         bearing, _, distance = geod.inv(self.lon_deg, self.lat_deg, lon, lat)
         point = 1j * distance * np.exp(-1j * np.radians(bearing)) / self.turn
         return point.real, point.imag
+
+    def is_solid(self, harbor, *points):
+        shapes = [shapely.Polygon([self.metres(harbor, each) for each in one]) for one in harbor.quays + harbor.piers]
+        return [bool(shapely.intersects_xy(shapes, *point).any()) for point in points]
+
+    def centres(self, harbor, areas=None):
+        return np.array([self.metres(harbor, area.centre_m) for area in areas or harbor.berths])
 
     def node(self, point, tags=None):
         number = self._node_at.setdefault(tuple(point), next(self._ids))
@@ -70,7 +79,8 @@ class Sketch:
                 for element in osmium.FileProcessor(self.write(folder)):
                     writer.add(element)
         else:
-            content = {"osm": self._xml, "geojson": self._geojson}.get(encoding, lambda: self._overpass(encoding))()
+            writers = {"osm": self._xml, "geom.osm": self._xml_in_line, "geojson": self._geojson}
+            content = writers.get(encoding, lambda: self._overpass(encoding))()
             path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
         return path
 
@@ -87,6 +97,26 @@ class Sketch:
             children = [f'<member type="way" ref="{ref}" role="{role}"/>' for ref, role in members]
             lines.append(element("relation", number, "", children, tags))
         return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', '<osm version="0.6">', *lines, "</osm>"])
+
+    def _xml_in_line(self):
+        """As Overpass answers `out geom`."""
+
+        def add(parent, name, element):
+            plain = {key: str(value) for key, value in element.items() if not isinstance(value, list | dict)}
+            child = SubElement(parent, name, plain)
+            SubElement(child, "bounds", minlat="0", minlon="0", maxlat="1", maxlon="1")
+            for place in element.get("geometry", ()):
+                SubElement(child, "nd", lat=str(place["lat"]), lon=str(place["lon"]))
+            for member in element.get("members", ()):
+                add(child, "member", member)
+            for key, value in element.get("tags", {}).items():
+                SubElement(child, "tag", k=key, v=value)
+
+        root = Element("osm", version="0.6")
+        SubElement(root, "meta", osm_base="2026-01-01T00:00:00Z")
+        for element in self._overpass("geom.json")["elements"]:
+            add(root, element.pop("type"), element)
+        return tostring(root, "unicode")
 
     def _places(self, way):
         return [self.nodes[ref][0] for ref in self.ways[way][0]]
@@ -130,6 +160,13 @@ class Sketch:
             if tags
         ]
         return {"type": "FeatureCollection", "features": features}
+
+
+def coast(**where):
+    """Land south of north = 0."""
+    sketch = Sketch(**where)
+    sketch.way([(900, 0), (-900, 0)], COAST)
+    return sketch
 
 
 def walled(outline=True, **where):

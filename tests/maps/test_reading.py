@@ -30,12 +30,40 @@ def unsaved(text):
     return re.sub(r'(id|ref)="', r'\1="-', text)
 
 
-@pytest.mark.parametrize("rewrite", [ways_first, unsaved, lambda text: "\ufeff" + text])
-def test_xml_as_other_programs_write_it(tmp_path, rewrite):
+def tags_and_skeletons_apart(text):
+    ways = "".join(re.findall("<way .*", text))
+    return re.sub("<nd [^>]*>", "", text).replace("</osm>", re.sub("<tag [^>]*>", "", ways) + "</osm>")
+
+
+def with_a_deleted_pier(text):
+    pier = re.search("(<nd [^>]*>){2}", text)[0]
+    return text.replace("</osm>", f'<way id="900" action="delete">{pier}<tag k="man_made" v="pier"/></way></osm>')
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "encoding"),
+    [
+        (ways_first, "utf-8"),
+        (unsaved, "utf-8-sig"),
+        (tags_and_skeletons_apart, "utf-8"),
+        (with_a_deleted_pier, "utf-8"),
+        (lambda text: text.replace("UTF-8", "UTF-16"), "utf-16"),
+    ],
+)
+def test_xml_as_other_programs_write_it(tmp_path, rewrite, encoding):
     path = sketches.lake().write(tmp_path)
     other = tmp_path / "interpreter"
-    other.write_text(rewrite(path.read_text()), encoding="utf-8")
+    other.write_text(rewrite(path.read_text()), encoding=encoding)
     assert import_harbor(other, BOAT).text == import_harbor(path, BOAT).text
+
+
+@pytest.mark.parametrize("rewrite", [ways_first, unsaved])
+def test_large_xml_gives_the_same_file(tmp_path, monkeypatch, rewrite):
+    path, box = sketches.lake().write(tmp_path), Box.parse("53.99,9.99,54.01,10.01")
+    small = import_harbor(path, BOAT, box).text
+    monkeypatch.setitem(reading.MAX_BYTES, "osm", 0)
+    path.write_text(rewrite(path.read_text()))
+    assert import_harbor(path, BOAT, box).text == small
 
 
 def test_a_way_keeps_the_nodes_that_the_file_has(tmp_path):
@@ -43,7 +71,9 @@ def test_a_way_keeps_the_nodes_that_the_file_has(tmp_path):
     del sketch.nodes[sketch.node((60, 100))]
     for encoding in ("osm", "body.json"):
         (wall, _) = (
-            each for each in reading.read_map(sketch.write(tmp_path, encoding)) if each.kind.name == "BREAKWATER"
+            each
+            for each in reading.read_map(sketch.write(tmp_path, encoding), None, [])
+            if each.kind.name == "BREAKWATER"
         )
         assert len(wall.shape.coords) == 2
         assert "Export a wider area" in import_harbor(sketch.write(tmp_path, encoding), BOAT).warnings[0]
@@ -57,9 +87,9 @@ def test_a_cut_off_file_is_refused(tmp_path, encoding):
         import_harbor(path, BOAT)
 
 
-def marina_at(*coordinates):
+def marina_at(*coordinates, **tags):
     geometry = {"type": "Point", "coordinates": coordinates}
-    return json.dumps({"type": "Feature", "properties": {"leisure": "marina"}, "geometry": geometry})
+    return json.dumps({"type": "Feature", "properties": {"leisure": "marina"} | tags, "geometry": geometry})
 
 
 @pytest.mark.parametrize(
@@ -67,10 +97,19 @@ def marina_at(*coordinates):
     [
         ("", "is not OpenStreetMap"),
         ("<html><body>Too many requests</body></html>", "cannot be read as a map"),
-        ('<osm version="0.6"><relation id="1"><member type="way" ref="2" role=""><nd/>', "Overpass for JSON"),
-        ('{"name": "x"}', "neither Overpass JSON nor GeoJSON"),
+        ("@id\tman_made\n1\tpier\n", "CSV table has no shapes.*Overpass"),
+        ('<gpx xmlns="http://www.topografix.com/GPX/1/1"/>', "it is GPX.*Overpass"),
+        ('<kml xmlns="http://www.opengis.net/kml/2.2"/>', "it is KML.*Overpass"),
+        ('<osm><action type="create"><way id="1"/></action></osm>', "list of changes.*Overpass"),
+        ('<osm><node id="1" lat="54" lon="10"/><way id="2"><nd ref="1"/></way></osm>', "no tags.*Overpass"),
+        ('<osm><way id="2"><center lat="54" lon="10"/><tag k="man_made" v="pier"/></way></osm>', "coordinates"),
+        ('<osm><way id="2"><nd ref="1"/><nd ref="3"/><tag k="man_made" v="pier"/></way></osm>', "coordinates"),
+        ('{"elements": [{"type": "way", "id": 2, "bounds": {}, "tags": {"leisure": "marina"}}]}', "coordinates"),
+        (marina_at(10, 54, **{"@geometry": "center"}), "coordinates.*Overpass"),
+        ("<osm><remark> runtime error: Query timed out </remark></osm>", "Overpass did not finish"),
+        ('{"name": "x"}', "Overpass JSON or GeoJSON"),
         ('{"elements": [], "remark": "runtime error: Query timed out"}', "Overpass did not finish"),
-        ('{"elements": []}', "no marina.*--bbox"),
+        ('{"elements": []}', "^(?!.*--bbox).*no marina.*or pier"),
         (marina_at(500_000, 6_000_000), "WGS 84"),
         (marina_at(10, 54), "man_made=pier"),
     ],
@@ -86,9 +125,10 @@ def test_a_lone_pier_is_no_marina_unless_a_box_is_drawn_round_it(tmp_path):
     sketch.way([(900, 0), (-900, 0)], COAST)
     sketch.way([(0, 0), (0, 60)], PIER)
     path = sketch.write(tmp_path)
-    with pytest.raises(InputError, match=r"no marina.*--bbox"):
+    with pytest.raises(InputError, match=r"no marina.*--bbox") as refusal:
         import_harbor(path, BOAT)
-    assert len(import_harbor(path, BOAT, Box.parse("53.99,9.99,54.01,10.01")).harbor.berths) > 20
+    advised = Box.parse(re.search(r"--bbox=(\S+)", str(refusal.value))[1])
+    assert len(import_harbor(path, BOAT, advised).harbor.berths) > 20
 
 
 @pytest.mark.parametrize("encoding", ["pbf", "geojson"])
