@@ -1,5 +1,6 @@
 """Errors that a user can put right. The command line prints these without a traceback."""
 
+import sys
 import warnings
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -25,6 +26,11 @@ class IgnoredOptionWarning(UserWarning):
 
 def warn_ignored(option: str, reason: str) -> None:
     warnings.warn(f"{option} has no effect: {reason}", IgnoredOptionWarning, stacklevel=3)
+
+
+def note(text: str) -> None:
+    """What the user should know, though nothing is wrong."""
+    print(f"note: {text}", file=sys.stderr)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -45,10 +45,10 @@ def register_task(id: str, task: type | str, name: str | None = None) -> None:
 
 
 def find_task(name_or_id: str, trained_in: str | None = None) -> Registration:
-    """A name without a version means the newest, or the version `trained_in` if that is one of this task's."""
+    """A name without a version means the newest, or the version of the task that something was `trained_in`."""
     if name_or_id in NEWEST:
-        versions = [task for name, task in TASKS.items() if family(name) == name_or_id]
-        return next((task for task in versions if trained_in in (task.name, task.id)), TASKS[NEWEST[name_or_id]])
+        trained = next((task.name for task in TASKS.values() if trained_in in (task.name, task.id)), "")
+        return TASKS.get(name_or_id + trained.removeprefix(family(trained))) or TASKS[NEWEST[name_or_id]]
     for registration in TASKS.values():
         if name_or_id in (registration.name, registration.id, f"harbor_gym:{registration.id}"):
             return registration

@@ -1,20 +1,13 @@
-"""Writing files so that a crash loses nothing, and telling which format a stored file has."""
+"""The files that the program keeps for itself: writing them whole, and telling which format one has."""
 
 import csv
-import errno
-import io
-import os
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from harbor_gym.errors import InputError
-from harbor_gym.paths import user_path
-
-PARTIAL_SUFFIX = ".partial"
-_RUN_FILES = {"config.toml", "run.json", "card.json", "progress.csv", "policy.npz", "checkpoint.pt"}
-_MEMBERS_OF_A_POLICY = {"header.npy", "policy.pth", "data.pkl"}  # ours, Stable-Baselines3's and torch's
+from harbor_gym.outputs import replacing
 
 
 def check_format(content: Any, source: object, newest: int) -> dict[str, Any]:
@@ -38,54 +31,8 @@ def task_of_format_1(name: Any) -> Any:
 
 
 def write_atomically(path: Path, content: bytes | memoryview | str) -> None:
-    """Whatever happens, `path` holds either its old content or all of the new."""
-    if is_read_only(path):  # renaming over it would succeed
-        raise PermissionError(errno.EACCES, "Read-only file", str(path))
-    partial = path.with_name(path.name + PARTIAL_SUFFIX)
-    try:
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def is_read_only(path: Path) -> bool:
-    """The mark counts even for root, who could write all the same."""
-    return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
-
-
-def check_writable(*paths: Path | None, inputs: Iterable[str | os.PathLike[str] | None] = ()) -> None:
-    """Refuse output files now, and not after the work that was to fill them.
-
-    `inputs` is what the command reads; names that are no files are passed over.
-    """
-    read = [file for name in inputs if name is not None and os.path.isfile(file := user_path(name))]
-    given = [path for path in paths if path is not None]
-    for path in given:
-        if (path.exists() and not path.is_file()) or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-            raise InputError(f"cannot write {path}: it must be a plain file in a folder that exists and is writable")
-        if path.exists() and (reason := _reason_to_keep(path, read)):
-            raise InputError(f"will not write over {path}, which {reason}; choose another name")
-    if len({path.resolve() for path in given}) < len(given):
-        raise InputError("two outputs have the same file name")
-
-
-def _reason_to_keep(path: Path, inputs: Iterable[Path]) -> str:
-    if any(path.samefile(file) for file in inputs):
-        return "this command reads"
-    if is_read_only(path):
-        return "is read-only"
-    if {Path(member).name for member in archive_members(path)} & _MEMBERS_OF_A_POLICY:
-        return "holds a trained policy"
-    file = path.resolve()
-    folder = file.parents[1] if file.parent.name == "inputs" else file.parent
-    in_a_run = (folder / "config.toml").exists() and any((folder / n).exists() for n in ("run.json", "policy.npz"))
-    return "is part of a training run" if in_a_run and (file.name in _RUN_FILES or folder != file.parent) else ""
+    with replacing(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def archive_members(path: Path) -> list[str]:
@@ -97,21 +44,11 @@ def archive_members(path: Path) -> list[str]:
         return []
 
 
-def unused_picture_path(stem: str) -> Path:
-    """A picture beside the file, such as the chart that it was traced from, is not ours to overwrite."""
-    path, number = Path(f"{stem}.png"), 1
-    while path.exists():
-        number += 1
-        path = Path(f"{stem}-{number}.png")
-    return path
-
-
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_as_text, columns))
-    writer.writerows([_as_text(row.get(column, "")) for column in columns] for row in rows)
-    write_atomically(path, text.getvalue())
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_as_text, columns))
+        writer.writerows([_as_text(row.get(column, "")) for column in columns] for row in rows)
 
 
 def _as_text(cell: Any) -> Any:

@@ -14,20 +14,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cards import CARD_EPISODES, agent_configs, read_card
 from numpy.typing import NDArray
 from seeds import read_scores
 
 from harbor_gym.envs.batch import Batch
-from harbor_gym.evaluation.envelope import ELEMENTS, measure_envelope
+from harbor_gym.evaluation.envelope import ELEMENTS, all_round, measure_envelope
 from harbor_gym.evaluation.episodes import Watcher, evaluate, make_batch, run_episodes
 from harbor_gym.evaluation.plots import plot_envelope
-from harbor_gym.evaluation.scores import describe_success, summarise
+from harbor_gym.evaluation.scores import describe_rate, rates, summarise
+from harbor_gym.evaluation.settings import settle
 from harbor_gym.policies.loading import resolve_policy
 from harbor_gym.policies.seakeeping_pilot import Autopilot
 from harbor_gym.registry import find_task
 from harbor_gym.specs.quantities import KNOT_M_S
 from harbor_gym.storage import write_atomically, write_csv
-from harbor_gym.training.cards import CARD_EPISODES, agent_configs, read_card
 
 ROOT = Path(__file__).parents[1]
 DOCS, WORK = ROOT / "docs", ROOT / "runs" / "baselines"
@@ -38,7 +39,8 @@ MPC_EPISODES = 100
 ENVELOPE_SECTORS, ENVELOPE_EPISODES = 12, 200
 DELAYS_S = (0, 0.5, 0.8)
 THROTTLES, TUNING_SEEDS = [share / 100 for share in range(60, 101, 4)], range(1_000_000, 1_000_300)
-HEADING = ("policy", "success (95 % interval)", "episodes", "mean return", "time to success", "steps", "CPU minutes")
+RATES = {"success": "success (95 % interval)", "crash": "crashes"}
+HEADING = ("policy", *RATES.values(), "episodes", "mean return", "time to success", "steps", "CPU minutes")
 
 
 def remembered(name: str, compute: Callable[[], Any]) -> Any:
@@ -56,12 +58,16 @@ def timed_score(task: str, policy: str, episodes: int) -> dict[str, Any]:
     return {"score": score, "cpu_s": time.process_time() - began_s}
 
 
+def described(score: Mapping[str, Any]) -> list[str]:
+    return [describe_rate(score, name) for name in RATES]
+
+
 def row(label: str, record: Mapping[str, Any]) -> tuple[str, ...]:
     score, minutes = record["score"], record["cpu_s"] / 60
     time_s = score["mean_time_to_success_s"]
     cost = (f"{record['steps']:,}", f"{minutes:.1f}") if "steps" in record else ("", f"({minutes:.2f})")
     figures = (f"{score['episodes']:,}", f"{score['mean_return']:.2f}", "" if time_s is None else f"{time_s:.0f} s")
-    return label, describe_success(score), *figures, *cost
+    return label, *described(score), *figures, *cost
 
 
 def table(heading: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> str:
@@ -79,7 +85,7 @@ def task_section(task: str) -> str:
     return f"## {find_task(task).id}\n\n{table(HEADING, rows)}"
 
 
-def manners(name: str) -> dict[str, float]:
+def manners(name: str) -> dict[str, str]:
     """Read from the simulator after every step, so that -v0, which has no such metrics, is measured alike."""
     card = read_card(name)
     reversals, helm_deg, peak_m_s = np.zeros((3, CARD_EPISODES))
@@ -90,16 +96,17 @@ def manners(name: str) -> dict[str, float]:
         reversals[rows], helm_deg[rows] = usage["gear_reversals"][live], usage["helm_travel_deg"][live]
         peak_m_s[rows] = np.maximum(peak_m_s[rows], np.hypot(*sim.velocity[live, :2].T))
 
-    def success(options: Mapping[str, Any], watcher: Watcher | None = None) -> float:
-        episodes = evaluate(card["task"], name, range(CARD_EPISODES), card["options"] | options, watcher)
-        return float(100 * summarise(episodes)["success_rate"])
+    def score(options: Mapping[str, Any], watcher: Watcher | None = None) -> list[str]:
+        return described(
+            summarise(evaluate(card["task"], name, range(CARD_EPISODES), card["options"] | options, watcher))
+        )
 
     return {
-        "success (%)": success({}, note),
-        "gear reversals, mean": reversals.mean(),
-        "helm travel, mean (degrees)": helm_deg.mean(),
-        "peak speed, median (knots)": float(np.median(peak_m_s)) / KNOT_M_S,
-        **{f"success at a delay of {delay:g} s": success({"action_delay_s": delay}) for delay in DELAYS_S},
+        **dict(zip(RATES.values(), score({}, note), strict=True)),
+        "gear reversals, mean": f"{reversals.mean():.1f}",
+        "helm travel, mean (degrees)": f"{helm_deg.mean():.0f}",
+        "peak speed, median (knots)": f"{np.median(peak_m_s) / KNOT_M_S:.1f}",
+        **{f"success; crashes at {delay:g} s": "; ".join(score({"action_delay_s": delay})) for delay in DELAYS_S},
     }
 
 
@@ -107,31 +114,25 @@ def side_by_side() -> str:
     names = ["docking-v0", "docking-v1", "crosswind-v0", "crosswind-v1"]
     names += [name for name in agent_configs() if name.startswith("docking-v1-")]
     figures = {name: remembered(f"{name}-manners", partial(manners, name)) for name in names}
-    rows = [
-        (f"`{name}`", *(f"{x:.0f}" if "helm" in key else f"{x:.1f}" for key, x in own.items()))
-        for name, own in figures.items()
-    ]
-    return table(("agent", *figures[names[0]]), rows)
+    columns = list(figures[names[0]])
+    return "\n\n".join(
+        table(("agent", *part), [(f"`{name}`", *map(own.get, part)) for name, own in figures.items()])
+        for part in (columns[: -len(DELAYS_S)], columns[-len(DELAYS_S) :])
+    )
 
 
 def publish_envelope(task: str) -> str:
     wind, stem = ELEMENTS["wind"], f"{task}_envelope"
-    measure = partial(measure_envelope, task, "pretrained", wind, wind.levels)
-    cells = remembered(f"{task}-envelope", lambda: measure(ENVELOPE_SECTORS, ENVELOPE_EPISODES, 0, {}))
+    measure = partial(measure_envelope, settle(task, ["pretrained"], {})[0], wind, wind.levels)
+    cells = remembered(f"{task}-envelope", lambda: measure(ENVELOPE_SECTORS, ENVELOPE_EPISODES, 0))
     write_csv(DOCS / f"{stem}.csv", list(cells[0]), cells)
     plot_envelope(cells, wind, f"The shipped {task} agent", DOCS / "images" / f"{stem}.png")
-    rows: list[tuple[str, ...]] = []
-    for start in wind.starts:
-        rates = []
-        for level in wind.levels:
-            ring = [
-                cell for cell in cells if (cell["start"], cell[wind.level_key]) == (start, level) and cell["episodes"]
-            ]
-            successes = sum(cell["success_rate"] * cell["episodes"] for cell in ring)
-            rates.append(f"{100 * successes / sum(cell['episodes'] for cell in ring):.0f} %")
-        rows.append((start.replace("_", " the "), *rates))
-    figures = table(("starts", *(f"{level:g} m/s" for level in wind.levels)), rows)
-    picture = f"![Success by wind speed and direction](images/{stem}.png)"
+    rows = []
+    for level in wind.levels:
+        rings = [[c for c in cells if (c["start"], c[wind.level_key]) == (start, level)] for start in wind.starts]
+        rows.append((f"{level:g} m/s", *("; ".join(described(all_round(ring))) for ring in rings)))
+    figures = table(("wind", *(f"{start.replace('_', ' the ')}: success; crashes" for start in wind.starts)), rows)
+    picture = f"![Success and crashes by wind speed and direction](images/{stem}.png)"
     return f"### `{task}`\n\n{picture}\n\n{figures}\n\n[Every cell, with its interval]({stem}.csv)."
 
 
@@ -139,11 +140,19 @@ def over_seeds() -> str:
     runs, rows = read_scores(), []
     for task in dict.fromkeys(run["task"] for run in runs):
         own = [run for run in runs if run["task"] == task]
-        rates, cpu_s = (np.array([float(run[key]) for run in own]) for key in ("success_rate", "cpu_s"))
-        success = f"{100 * rates.mean():.1f} %", f"{100 * rates.min():.1f} to {100 * rates.max():.1f}"
+        shares, cpu_s = (np.array([float(run[key]) for run in own]) for key in ("success_rate", "cpu_s"))
+        # Where a run's crashes were not kept, each of its failures may have been one.
+        crashed = sum(float(run["crash_rate"] or 1 - float(run["success_rate"])) * CARD_EPISODES for run in own)
+        crashes = describe_rate(
+            rates({"crash": round(crashed), "other": len(own) * CARD_EPISODES - round(crashed)}), "crash"
+        )
+        crashes = crashes if all(run["crash_rate"] for run in own) else f"at most {crashes}"
+        success = f"{100 * shares.mean():.1f} %", f"{100 * shares.min():.1f} to {100 * shares.max():.1f}", crashes
         cost = f"{int(own[0]['steps']) / 1e6:.3g}", f"{cpu_s.mean() / 60:.1f}"
         rows.append((f"[{find_task(task).id}](images/{task}_learning.png)", *success, *cost))
-    return table(("task, and its curves", "mean success", "range", "million steps", "CPU minutes a seed"), rows)
+    return table(
+        ("task, and its curves", "mean success", "range", "crashes", "million steps", "CPU minutes a seed"), rows
+    )
 
 
 def passages(driver: str | float, seeds: range) -> dict[str, Any]:
@@ -162,8 +171,8 @@ def crests() -> str:
         score = remembered(f"seakeeping-v1-{driver}", partial(passages, driver, range(CARD_EPISODES)))
         shares = [score["outcomes"].get(name, 0) / CARD_EPISODES for name in ("rough_ride", "late")]
         percents = (f"{100 * share:.1f} %" for share in (*shares, score["lost_grip"]))
-        rows.append((label, describe_success(score), *percents, f"{score['metrics']['ventilated_s']['mean']:.1f}"))
-    return table((*HEADING[:2], "too many landings", "late", "lost grip", "`ventilated_s`, mean"), rows)
+        rows.append((label, *described(score), *percents, f"{score['metrics']['ventilated_s']['mean']:.1f}"))
+    return table((*HEADING[:3], "too many landings", "late", "lost grip", "`ventilated_s`, mean"), rows)
 
 
 def processor() -> str:

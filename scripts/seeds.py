@@ -8,12 +8,13 @@ import csv
 from pathlib import Path
 from typing import Any
 
+from cards import CARD_EPISODES, agent_configs, read_card
+
 from harbor_gym.evaluation.episodes import make_batch, run_episodes
 from harbor_gym.evaluation.plots import plot_learning_curves
 from harbor_gym.evaluation.scores import summarise
 from harbor_gym.specs.files import bundled
 from harbor_gym.storage import write_csv
-from harbor_gym.training.cards import CARD_EPISODES, agent_configs, read_card
 from harbor_gym.training.runs import RunFolder
 from harbor_gym.training.sweep import Job
 
@@ -58,7 +59,9 @@ def publish(task: str) -> None:
             "seed": record["seed"],
             "steps": record["steps"],
             "cpu_s": round(record["cpu_s"]),
-            **{key: round(record["score"][key], 3) for key in ("episodes", "success_rate", "mean_return")},
+            **{
+                key: round(record["score"][key], 3) for key in ("episodes", "success_rate", "crash_rate", "mean_return")
+            },
         }
         for record in records
     ]

@@ -6,16 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import torch
+import cards
 
 from harbor_gym.envs.batch import Batch
-from harbor_gym.evaluation.scores import describe_success
+from harbor_gym.evaluation.scores import describe_rates
 from harbor_gym.policies.network import Network, read_network
 from harbor_gym.registry import find_task
 from harbor_gym.specs.files import bundled
-from harbor_gym.training import cards
-from harbor_gym.training.learners import make_learner, make_normalised_env, restore_learner, to_network
 from harbor_gym.training.runs import RUNS, RunFolder
+from harbor_gym.training.session import Session
 from harbor_gym.training.train import train
 
 # How far an agent's weights are moved from its run's best policy towards its last. agents/README.md says why.
@@ -25,9 +24,7 @@ SHARE_OF_LAST = {"docking-v1": 0.75}
 def last_policy(run: RunFolder) -> Network:
     config = run.read_config()
     batch = Batch(find_task(config.task).task, 1, **config.env)
-    model = make_learner(config, make_normalised_env(config, batch))
-    restore_learner(model, torch.load(run.checkpoint_file, weights_only=False)["learner"])
-    return to_network(model, config, batch)
+    return Session(config, run, batch, batch, print).network()
 
 
 def blended_policy(name: str, run: RunFolder) -> Network | None:
@@ -50,9 +47,9 @@ def ship(name: str, run: RunFolder) -> None:
         cards.rescore(name)
 
 
-def print_validation(row: Mapping[str, float]) -> None:
-    if "validation_success_rate" in row:
-        print(f"  {row['steps']:>12,} steps: {100 * row['validation_success_rate']:.1f} %", flush=True)
+def print_validation(row: Mapping[str, Any]) -> None:
+    if row["validation"]:
+        print(f"  {row['steps']:>12,} steps: {describe_rates(row['validation'])}", flush=True)
 
 
 def main() -> None:
@@ -78,7 +75,7 @@ def main() -> None:
             print(f"training {name} in {run.path}", flush=True)
             train(configs[name], run, report=print_validation)
             ship(name, run)
-        print(f"{name}: {describe_success(cards.read_card(name)['score'])}")
+        print(f"{name}: {describe_rates(cards.read_card(name)['score'])}")
 
 
 if __name__ == "__main__":

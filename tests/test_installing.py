@@ -42,7 +42,7 @@ def python(*words, cwd, **environment):
 
 def run_without_extras(tasks, **where):
     done = python("-c", WITHOUT_EXTRAS, *tasks, **where)
-    assert done.stdout.count('"success_ci95"') == len(tasks)
+    assert done.stdout.count('"failed_seeds"') == len(tasks)
     exits = [line for line in done.stdout.splitlines() if line.startswith("exit")]
     assert exits == ["exit 0"] * len(tasks) + ["exit 2"]
     assert "harbor-gym[train]" in done.stderr

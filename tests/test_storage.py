@@ -3,8 +3,7 @@ import os
 
 import pytest
 
-from harbor_gym.errors import InputError
-from harbor_gym.storage import check_writable, write_atomically, write_csv
+from harbor_gym.storage import write_atomically, write_csv
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
@@ -22,9 +21,3 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch)
 def test_text_in_a_csv_is_no_formula(tmp_path):
     write_csv(tmp_path / "rows.csv", ["name", "value"], [{"name": "=1+1", "value": -2.5}, {"name": "Åland, the"}])
     assert (tmp_path / "rows.csv").read_text("utf-8") == 'name,value\n\'=1+1,-2.5\n"Åland, the",\n'
-
-
-@pytest.mark.parametrize("names", [["."], ["absent/file"], ["same", "same"]])
-def test_an_unusable_output_is_refused(tmp_path, names):
-    with pytest.raises(InputError):
-        check_writable(*(tmp_path / name for name in names))

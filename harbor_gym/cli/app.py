@@ -11,7 +11,6 @@ import typer
 from harbor_gym.cli import (
     boats,
     catalogue,
-    envelope,
     evaluation,
     harbors,
     options,
@@ -33,7 +32,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (catalogue, training, evaluation, viewing, envelope, recording, sweeping, runs):
+for commands in (catalogue, training, evaluation, viewing, recording, sweeping, runs):
     app.add_typer(commands.app)
 app.add_typer(trials.app, name="trial")
 app.add_typer(boats.app, name="boat")

@@ -15,6 +15,9 @@ from harbor_gym.errors import InputError
 from harbor_gym.paths import shell_command
 
 TaskArgument = Annotated[str, typer.Argument(metavar="TASK", help="A name from `harbor-gym list`.", show_default=False)]
+OwnTaskArgument = Annotated[
+    str | None, typer.Argument(metavar="[TASK]", help="A name from `harbor-gym list`.", show_default="the policy's")
+]
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="An option, such as wind_speed_m_s=5. Repeatable."),

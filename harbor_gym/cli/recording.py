@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harbor_gym.cli.options import POLICY_HELP, JsonOption, SeedOption, SetOption, TaskArgument, parse_settings
-from harbor_gym.cli.reports import figures_used, print_note
-from harbor_gym.registry import find_task
+from harbor_gym.cli.options import POLICY_HELP, JsonOption, OwnTaskArgument, SeedOption, SetOption, parse_settings
+from harbor_gym.cli.reports import figures_used
 
 if TYPE_CHECKING:
     from harbor_gym.evaluation.recording import Recorded
@@ -21,8 +20,8 @@ app = typer.Typer()
 
 @app.command()
 def record(
-    task: TaskArgument,
     dataset: Annotated[str, typer.Option(metavar="ID", help="A new Minari id, such as docking/pretrained-v0.")],
+    task: OwnTaskArgument = None,
     episodes: Annotated[int, typer.Option(help="How many to record.")] = 1000,
     policy: Annotated[str, typer.Option(help=POLICY_HELP)] = "pretrained",
     seed: SeedOption = 0,
@@ -33,37 +32,38 @@ def record(
     from harbor_gym.evaluation.datasets import free_folder, portable_spec, write_dataset
     from harbor_gym.evaluation.episodes import evaluation_seeds
     from harbor_gym.evaluation.recording import make_envs, record_episodes
-    from harbor_gym.evaluation.scores import describe_success, success_of
-    from harbor_gym.policies.loading import note_on, resolve_policy
+    from harbor_gym.evaluation.scores import count_outcomes, describe_rates, rates
+    from harbor_gym.evaluation.settings import settle
 
-    registration, seeds = find_task(task), evaluation_seeds(seed, episodes)
-    folder, options = free_folder(dataset), parse_settings(assignments)
-    totals = _Totals()
+    seeds, folder, totals = evaluation_seeds(seed, episodes), free_folder(dataset), _Totals()
+    (setting,) = settle(task, [policy], parse_settings(assignments))
+    registration, options = setting.task, setting.options
     with redirect_stdout(sys.stderr), _sigterm_as_ctrl_c():  # a policy or a task of the user's may print
         envs = make_envs(registration, episodes, options)
-        driver = resolve_policy(policy, registration, envs.batch)
-        print_note(note_on(policy, driver, envs.task))
+        driver = setting.driver(envs.batch)
         about = {"algorithm_name": policy, "description": f"{registration.id}, seeds {seeds[0]} to {seeds[-1]}."}
         recorded = totals.of(record_episodes(envs, driver, seeds))
         write_dataset(dataset, portable_spec(registration, options), envs, recorded, about)
-    score = success_of(totals.successes, episodes) | {"mean_return": totals.reward / episodes}
+    score = rates(count_outcomes(totals.outcomes))
+    score |= {"mean_return": totals.reward / episodes, "options": setting.changed}
     score |= {"changed_rules": changed} if (changed := envs.task.changed_rules()) else {}
     if as_json:
         what = {"task": registration.id, "policy": policy, "seed": seed, **figures_used(policy)}
         print(json.dumps({**what, "dataset": dataset, "path": str(folder), "steps": totals.steps, **score}))
     else:
         print(f"Wrote {dataset} to {folder}")
-        print(f"{episodes:,} episodes, {totals.steps:,} steps, success {describe_success(score)}")
+        print(f"{episodes:,} episodes, {totals.steps:,} steps, {describe_rates(score)}")
 
 
 class _Totals:
-    steps, successes, reward = 0, 0, 0.0
+    def __init__(self) -> None:
+        self.steps, self.reward, self.outcomes = 0, 0.0, list[int]()
 
     def of(self, episodes: Iterable["Recorded"]) -> Iterator["Recorded"]:
         """The same episodes, counted as they pass."""
         for episode in episodes:
             self.steps += len(episode.rewards)
-            self.successes += int(episode.infos["is_success"][-1])
+            self.outcomes.append(episode.infos["outcome"][-1])
             self.reward += float(episode.rewards.sum())
             yield episode
 

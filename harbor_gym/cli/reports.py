@@ -1,19 +1,13 @@
 """Scores, notes and warnings as they are printed."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from harbor_gym.cli.options import command_line, print_table
+from harbor_gym.cli.options import as_setting, command_line, print_table
 from harbor_gym.policies.sb3_files import locate, names_sb3_model
 
 _SEEDS_SHOWN = 10
 _LABELS = {"mean": "mean", "median": "median", "max": "most"}
-
-
-def print_note(note: str) -> None:
-    if note:
-        print(f"note: {note}", file=sys.stderr)
 
 
 def print_warnings(warnings: Iterable[str]) -> None:
@@ -30,36 +24,42 @@ def figures_used(policy: str) -> dict[str, str | None]:
     return {"vecnormalize": str(figures) if figures else None}
 
 
-def print_scores(task: str, scores: Mapping[str, Any], assignments: Iterable[str] | None) -> None:
-    """One table with a column per policy, then how to watch a failure."""
+def print_scores(task: str, scores: Mapping[str, Any], told: Mapping[str, Mapping[str, Any]]) -> None:
+    """One table with a column per policy, then how to watch a failure, with the options that each must be `told`."""
     from harbor_gym.evaluation.scores import describe_rules
 
-    columns = [_cells(score) for score in scores.values()]
     outcomes = dict.fromkeys(name for score in scores.values() for name in score["outcomes"])
-    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    rows[2:2] = [[f"  {name}", *(score["outcomes"].get(name, 0) for score in scores.values())] for name in outcomes]
-    print_table((task, *scores), rows)
-    if changed := next(iter(scores.values())).get("changed_rules"):
-        print(describe_rules(changed))
+    columns = [_cells(score, outcomes) for score in scores.values()]
+    names = dict.fromkeys(name for column in columns for name in column)
+    print_table((task, *scores), [[name, *(column.get(name, "-") for column in columns)] for name in names])
+    for rules in dict.fromkeys(describe_rules(s["changed_rules"]) for s in scores.values() if "changed_rules" in s):
+        print(rules)
     for policy, score in scores.items():
         if failed := score["failed_seeds"]:
             more = f" and {len(failed) - _SEEDS_SHOWN} more" if len(failed) > _SEEDS_SHOWN else ""
             print(f"\n{policy} failed on seeds {', '.join(map(str, failed[:_SEEDS_SHOWN]))}{more}. To watch the first:")
-            print("  " + command_line("watch", task, "--policy", policy, "--seed", failed[0], assignments=assignments))
+            sets = [f"{key}={as_setting(value)}" for key, value in told.get(policy, {}).items()]
+            print("  " + command_line("watch", task, "--policy", policy, "--seed", failed[0], assignments=sets))
 
 
-def _cells(score: Mapping[str, Any]) -> dict[str, str]:
-    from harbor_gym.evaluation.scores import describe_success
+def _cells(score: Mapping[str, Any], outcomes: Iterable[str]) -> dict[str, Any]:
+    from harbor_gym.evaluation.scores import describe_rate
+    from harbor_gym.policies.loading import describe_options
 
     time_s = score["mean_time_to_success_s"]
+    kinds = {kind: own for kind, own in score.get("berth_kinds", {}).items() if "crash_rate" in own}  # not in format 1
     return {
-        "success (95 % interval)": describe_success(score),
-        "episodes": str(score["episodes"]),
+        "success (95 % interval)": describe_rate(score, "success"),
+        "crashes (95 % interval)": describe_rate(score, "crash"),
+        "options": describe_options(score["options"]) or "the task's own",
+        "episodes": score["episodes"],
+        **{f"  {name}": score["outcomes"].get(name, 0) for name in outcomes},
         **{
-            f"success, {kind} berths": f"{100 * own['success_rate']:.1f} % of {own['episodes']}"
-            for kind, own in score.get("berth_kinds", {}).items()
+            f"{name}, {kind} berths": f"{describe_rate(own, name)} of {own['episodes']}"
+            for kind, own in kinds.items()
+            for name in ("success", "crash")
         },
-        "mean return": f"{score['mean_return']:.2f}",
+        **{f"mean {name}": f"{score[f'mean_{name}']:.2f}" for name in ("return", "cost") if f"mean_{name}" in score},
         "mean time to success": "-" if time_s is None else f"{time_s:.1f} s",
         **{
             f"{name}: {', '.join(_LABELS[key] for key in figures)}": ", ".join(f"{x:.4g}" for x in figures.values())

@@ -48,15 +48,22 @@ def sweep(
     if begun := next(out.glob("*/config.toml"), None):
         name = find_task(name, RunFolder(begun.parent).read_config().task).name
     axes = _axes([*(vary or ()), f"seed={seeds}"])
-    if math.prod(map(len, axes)) > MAX_RUNS:
+    if math.prod(map(len, axes.values())) > MAX_RUNS:
         raise InputError(f"that makes more than the limit of {MAX_RUNS:,} runs")
-    fixed = [f"{key}={value}" for key, value in with_flags({}, algo=algo, steps=steps).items()] + (assignments or [])
-    resolve_config(name, options.parse_settings(fixed), config)  # a mistake that every run shares stops them all
-    runs = {out / _folder_name(choice): choice for choice in product(*axes)}
+    if ray and jobs:
+        raise InputError("--jobs would have no effect with --ray, which starts a run for each of the cluster's cores")
+    flags, fixed = with_flags({}, algo=algo, steps=steps), assignments or []
+    for key in {*flags, *(options.split_assignment(each)[0] for each in fixed)} & axes.keys():
+        raise InputError(
+            f"a fixed {key} would have no effect, as it is varied by --{'seeds' if key == 'seed' else 'vary'}"
+        )
+    # A mistake that every run shares stops them all.
+    resolve_config(name, with_flags(options.parse_settings(fixed), **flags), config)
+    runs = {out / _folder_name(choice): choice for choice in product(*axes.values())}
     pending, errors = [], {}
     for path, choice in runs.items():
         try:
-            resolved = resolve_config(name, options.parse_settings([*fixed, *choice]), config)
+            resolved = resolve_config(name, options.parse_settings([*fixed, *choice]) | flags, config)
             job = Job(resolved, RunFolder(path), options.imported_modules)
             pending += [job] if job.needs_training() else []
         except InputError as error:
@@ -83,7 +90,7 @@ def sweep(
         raise typer.Exit(2 if failures == len(runs) else 1)
 
 
-def _axes(variations: Iterable[str]) -> list[list[str]]:
+def _axes(variations: Iterable[str]) -> dict[str, list[str]]:
     """For each varied key, its KEY=VALUE assignments."""
     axes: dict[str, list[str]] = {}
     for variation in variations:
@@ -95,7 +102,7 @@ def _axes(variations: Iterable[str]) -> list[list[str]]:
         else:
             values = [options.as_setting(value) for value in options.parse_values(text)]
         axes[key] = list(dict.fromkeys(f"{key}={value}" for value in values))
-    return list(axes.values())
+    return axes
 
 
 def _folder_name(choice: Iterable[str]) -> str:
@@ -106,21 +113,21 @@ def _folder_name(choice: Iterable[str]) -> str:
 
 
 def _print_results(results: list[dict[str, Any]]) -> None:
-    from harbor_gym.evaluation.scores import describe_success
+    from harbor_gym.evaluation.scores import describe_rate
 
     rows = [
         [" ".join(result["settings"]), "failed"]
         if "error" in result
         else [
             " ".join(result["settings"]),
-            describe_success(result["score"]),
+            *(describe_rate(result["score"], name) for name in ("success", "crash")),
             f"{result['score']['mean_return']:.2f}",
             f"{result['steps']:,}",
             f"{result['cpu_s'] / 60:.1f}",
         ]
         for result in results
     ]
-    options.print_table(("run", "success (95 % interval)", "mean return", "steps", "CPU minutes"), rows)
+    options.print_table(("run", "success (95 % interval)", "crashes", "mean return", "steps", "CPU minutes"), rows)
     for result in results:
         if "error" in result:
             print(f"{result['run']} failed: {result['error']}", file=sys.stderr)

@@ -12,7 +12,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from harbor_gym.cli.options import JsonOption, SetOption, TaskArgument, as_setting, command_line, parse_settings
+from harbor_gym.cli.options import JsonOption, SetOption, TaskArgument, command_line, parse_settings
 from harbor_gym.cli.reports import print_scores
 from harbor_gym.errors import InputError
 from harbor_gym.registry import find_task
@@ -45,7 +45,7 @@ def train(
 ) -> None:
     """Train an agent, keep the best policy in a run folder and print its score."""
     from harbor_gym.training import train as training
-    from harbor_gym.training.config import flatten, resolve_config
+    from harbor_gym.training.config import resolve_config
     from harbor_gym.training.resuming import config_to_resume
     from harbor_gym.training.runs import RunFolder
 
@@ -79,30 +79,33 @@ def train(
         print(json.dumps({"run": str(folder.path), **record}))
         return
     print(f"Trained for {record['steps']:,} steps in {record['cpu_s']:.0f} s of CPU time.\n")
-    env = [f"{key}={as_setting(value)}" for key, value in flatten(resolved.env).items()]
-    print_scores(resolved.task, {str(folder.path): record["score"]}, env)
+    print_scores(resolved.task, {str(folder.path): record["score"]}, {})
 
 
 def with_flags(settings: Mapping[str, Any], **flags: Any) -> dict[str, Any]:
-    return {**settings, **{key: value for key, value in flags.items() if value is not None}}
+    given = {key: value for key, value in flags.items() if value is not None}
+    for key in given.keys() & settings.keys():
+        if given[key] != settings[key]:
+            raise InputError(f"--set {key} would have no effect beside --{key}")
+    return {**settings, **given}
 
 
 @contextmanager
-def _progress_bar(steps: int) -> Iterator[Callable[[Mapping[str, float]], None]]:
+def _progress_bar(steps: int) -> Iterator[Callable[[Mapping[str, Any]], None]]:
     """A bar on a terminal. Elsewhere, such as in a log file, a line at each validation."""
+    from harbor_gym.evaluation.scores import describe_rates
+
     console = Console(stderr=True, highlight=False)
     columns = (BarColumn(), TextColumn("{task.completed:,} steps"), TextColumn("{task.description}"))
     with Progress(*columns, TimeRemainingColumn(), console=console, disable=not console.is_terminal) as progress:
         bar = progress.add_task("", total=steps)
 
-        def report(row: Mapping[str, float]) -> None:
+        def report(row: Mapping[str, Any]) -> None:
             progress.update(bar, completed=int(row["steps"]))
-            if "success_rate" in row:
-                progress.update(bar, description=f"success {100 * row['success_rate']:.1f} %")
-            if "validation_success_rate" in row:
-                console.print(
-                    f"{row['steps']:>12,} steps {row['cpu_s']:6.0f} CPU s   validation: "
-                    f"success {100 * row['validation_success_rate']:5.1f} %, return {row['validation_mean_return']:.2f}"
-                )
+            if row["episodes"]:
+                progress.update(bar, description=f"success {row['success_rate']:.1%}, crashes {row['crash_rate']:.1%}")
+            if score := row["validation"]:
+                figures = f"{describe_rates(score)}, return {score['mean_return']:.2f}"
+                console.print(f"{row['steps']:>12,} steps {row['cpu_s']:6.0f} CPU s   {figures}", soft_wrap=True)
 
         yield report

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from harbor_gym.cli.options import POLICY_HELP, SetOption, TaskArgument, parse_settings
-from harbor_gym.cli.outputs import check_results
-from harbor_gym.cli.reports import print_note
+from harbor_gym.cli.options import POLICY_HELP, OwnTaskArgument, SetOption, TaskArgument, parse_settings
+from harbor_gym.cli.outputs import OverwriteOption, run_inputs
 from harbor_gym.errors import InputError, require
+from harbor_gym.outputs import Kind, Outputs
 
 app = typer.Typer()
 
@@ -52,7 +52,7 @@ def play(
 
 @app.command()
 def watch(
-    task: TaskArgument,
+    task: OwnTaskArgument = None,
     policy: Annotated[str, typer.Option(help=POLICY_HELP)] = "pretrained",
     seed: Annotated[int, typer.Option(help="The evaluation episode to show.")] = 0,
     episodes: Annotated[int, typer.Option(help="How many to show, from that seed on.")] = 1,
@@ -60,26 +60,28 @@ def watch(
     video: Annotated[Path | None, typer.Option(help="Write an .mp4 or a .gif, and open no window.")] = None,
     camera: CameraOption = CameraName.overview,
     speed: Annotated[float, typer.Option(help="Simulated seconds for each second shown.")] = 1.0,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Show a policy's episode, live or as a video."""
     _load_pygame()
     from harbor_gym.evaluation.episodes import evaluation_seeds
+    from harbor_gym.evaluation.settings import settle
     from harbor_gym.interactive.replay import Replay
     from harbor_gym.interactive.watching import Viewer, film
-    from harbor_gym.policies.loading import note_on
     from harbor_gym.rendering.video import check_video_path, write_video
 
     seeds = evaluation_seeds(seed, episodes)
     if not SPEEDS[0] <= speed <= SPEEDS[1]:
         raise InputError(f"--speed must be from {SPEEDS[0]:g} to {SPEEDS[1]:g}, not {speed:g}")
-    options = parse_settings(assignments)
     if video:
         check_video_path(video)
-        check_results(video, policies=[policy], options=options)
-    replay = Replay(task, policy, seed, options)
-    print_note(note_on(policy, replay.policy, replay.batch.task))
+    (setting,) = settle(task, [policy], parse_settings(assignments))
+    outputs = Outputs({Kind.VIDEO: video}, run_inputs([policy], setting.options), overwrite)
+    replay = Replay(setting.task.name, policy, seed, setting.options)
+    setting.remark(replay.batch)
     if video:
-        write_video(video, film(replay, policy, seeds, camera.value, speed))
+        with outputs.writing(Kind.VIDEO) as path:
+            write_video(path, film(replay, policy, seeds, camera.value, speed))
         print(f"wrote {video}")
     else:
         Viewer(replay, policy, seeds, camera.value, speed).run()

@@ -1,7 +1,7 @@
 """Running whole episodes, one for each seed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from harbor_gym.policies.loading import resolve_policy
 from harbor_gym.policies.memory import Policy, announce_starts
 from harbor_gym.registry import find_task
 from harbor_gym.specs.harbor import kind_of
-from harbor_gym.tasks import seam
 
 MAX_EPISODES = 1_000_000
 MAX_TRACKED_EPISODES = 10_000
@@ -29,9 +28,12 @@ class Episodes:
     outcomes: NDArray[np.int64]
     returns: NDArray[np.float64]
     durations_s: NDArray[np.float64]
+    costs: NDArray[np.float64]
     weather: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     metrics: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     changed_rules: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
+    """Those that were not the task's own."""
     berth_kinds: list[str] = field(default_factory=list)
     """Empty unless the task has berths."""
 
@@ -50,6 +52,8 @@ def batch_size(episodes: int) -> int:
 
 
 def make_batch(task: str, episodes: int, options: Mapping[str, Any]) -> Batch:
+    if "render_mode" in options:
+        raise InputError("render_mode would have no effect: to see episodes, use `harbor-gym watch`")
     return Batch(find_task(task).task, batch_size(episodes), **options)
 
 
@@ -92,32 +96,32 @@ Watcher = Callable[[Batch, NDArray[np.int64]], None]
 def run_episodes(batch: Batch, policy: Policy, seeds: Sequence[int], watcher: Watcher | None = None) -> Episodes:
     """Run every seed's episode to its end."""
     count = len(seeds)
-    episodes = Episodes(seeds, np.zeros(count, np.int64), np.zeros(count), np.zeros(count))
+    episodes = Episodes(seeds, np.zeros(count, np.int64), *np.zeros((3, count)))
     episodes.changed_rules = batch.task.changed_rules()
     roster = Roster(seeds, batch.num_envs)
-    running, returns, vacant = roster.running, np.zeros(batch.num_envs), np.ones(batch.num_envs, np.bool_)
+    running, vacant = roster.running, np.ones(batch.num_envs, np.bool_)
     while True:
         if vacant.any():
             if (dealt := roster.deal(vacant)) is None:
                 return episodes
             batch.reset(dealt, vacant)
             announce_starts(policy, vacant)
-            boats, returns[vacant] = np.flatnonzero(vacant & (running >= 0)), 0.0
+            boats = np.flatnonzero(vacant & (running >= 0))
             _fill(episodes.weather, batch.task.sim.conditions(), boats, running, count)
-            episodes.berth_kinds += [kind_of(berth) for boat in boats if (berth := batch.task.berth_of(boat))]
+            episodes.berth_kinds += [kind_of(berth) for boat in boats.tolist() if (berth := batch.task.berth_of(boat))]
             if watcher:
                 watcher(batch, np.where(vacant, running, -1))
         outcomes, weighted = batch.step(policy(batch.observe()))
-        returns += weighted[-1]
+        (costs, *metrics), live = batch.figures(), running >= 0
+        episodes.returns[running[live]] += weighted[-1, live]
+        episodes.costs[running[live]] += costs[live]
         if watcher:
             watcher(batch, running)
         vacant = outcomes != 0
-        boats = np.flatnonzero(vacant & (running >= 0))
-        if len(boats):
+        if len(boats := np.flatnonzero(vacant & live)):
             episodes.outcomes[running[boats]] = outcomes[boats]
-            episodes.returns[running[boats]] = returns[boats]
             episodes.durations_s[running[boats]] = batch.task.sim.time_s[boats]
-            _fill(episodes.metrics, seam.metrics(batch.task), boats, running, count)
+            _fill(episodes.metrics, dict(zip(batch.metric_names, metrics, strict=True)), boats, running, count)
 
 
 def _fill(
@@ -137,4 +141,5 @@ def evaluate(
     task: str, policy: str, seeds: Sequence[int], options: Mapping[str, Any], watcher: Watcher | None = None
 ) -> Episodes:
     batch = make_batch(task, len(seeds), options)
-    return run_episodes(batch, resolve_policy(policy, find_task(task), batch), seeds, watcher)
+    episodes = run_episodes(batch, resolve_policy(policy, find_task(task), batch), seeds, watcher)
+    return replace(episodes, options=dict(options))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from harbor_gym.envs.batch import Batch
 from harbor_gym.evaluation.episodes import Episodes
 from harbor_gym.outcome import Outcome
+from harbor_gym.policies.loading import describe_options
 from harbor_gym.storage import write_csv
 
 POSE_COLUMNS = ("north_m", "east_m", "down_m", "roll_rad", "pitch_rad", "yaw_rad")
@@ -18,12 +19,13 @@ VELOCITY_COLUMNS = ("u_m_s", "v_m_s", "w_m_s", "p_rad_s", "q_rad_s", "r_rad_s")
 
 def write_episodes(path: Path, results: Mapping[str, Episodes]) -> None:
     rows = [row for policy, episodes in results.items() for row in _episode_rows(policy, episodes)]
-    write_csv(path, list(rows[0]), rows)
+    write_csv(path, list(dict.fromkeys(column for row in rows for column in row)), rows)
 
 
 def _episode_rows(policy: str, episodes: Episodes) -> Iterator[dict[str, Any]]:
     figures = {"return": episodes.returns, "duration_s": episodes.durations_s, **episodes.weather, **episodes.metrics}
     rules = {f"changed_rule_{name}": value for name, value in episodes.changed_rules.items()}
+    rules |= {"options": describe_options(episodes.options)} if episodes.options else {}
     has_kinds = len(set(episodes.berth_kinds)) > 1
     for index, seed in enumerate(episodes.seeds):
         row = {"policy": policy, "seed": seed, "outcome": Outcome(episodes.outcomes[index]).name.lower()}
@@ -54,5 +56,5 @@ class Tracks:
 
 
 def write_tracks(path: Path, tracks: Mapping[str, Tracks]) -> None:
-    columns = ("policy", "seed", *next(iter(tracks.values())).columns)
+    columns = ("policy", "seed", *dict.fromkeys(column for track in tracks.values() for column in track.columns))
     write_csv(path, columns, (row for policy, track in tracks.items() for row in track.rows(policy)))

@@ -6,6 +6,7 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from harbor_gym.evaluation.episodes import Episodes
 from harbor_gym.outcome import Outcome
@@ -13,47 +14,59 @@ from harbor_gym.outcome import Outcome
 _Z_95 = NormalDist().inv_cdf(0.975)
 
 
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
     """The 95 % Wilson score interval of a rate, which stays honest at 0 and 100 %."""
-    centre = successes + _Z_95**2 / 2
-    reach = _Z_95 * math.sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
+    centre = hits + _Z_95**2 / 2
+    reach = _Z_95 * math.sqrt(hits * (trials - hits) / max(trials, 1) + _Z_95**2 / 4)
     total = trials + _Z_95**2
-    return (centre - reach) / total if successes else 0.0, (centre + reach) / total if successes < trials else 1.0
+    return (centre - reach) / total if hits else 0.0, (centre + reach) / total if hits < trials else 1.0
 
 
-def success_of(successes: int, count: int) -> dict[str, Any]:
-    return {"episodes": count, "success_rate": successes / count, "success_ci95": [*wilson_interval(successes, count)]}
+def count_outcomes(outcomes: ArrayLike) -> dict[str, int]:
+    codes, counts = np.unique(outcomes, return_counts=True)
+    return {Outcome(code).name.lower(): int(times) for code, times in zip(codes, counts, strict=True)}
+
+
+def rates(counts: Mapping[str, int]) -> dict[str, Any]:
+    """Of success and of crashes, from the episodes of each outcome. With no episodes a rate is `None`."""
+    count = sum(counts.values())
+    found: dict[str, Any] = {"episodes": count}
+    for name in ("success", "crash"):
+        hits = counts.get(name, 0)
+        found |= {f"{name}_rate": hits / count if count else None, f"{name}_ci95": [*wilson_interval(hits, count)]}
+    return found
 
 
 def summarise(episodes: Episodes) -> dict[str, Any]:
-    succeeded = episodes.outcomes == Outcome.SUCCESS
-    count, successes = len(succeeded), int(succeeded.sum())
-    codes, counts = np.unique(episodes.outcomes, return_counts=True)
+    succeeded, counts = episodes.outcomes == Outcome.SUCCESS, count_outcomes(episodes.outcomes)
+    kinds = np.array(episodes.berth_kinds)
+    by_kind = {kind: rates(count_outcomes(episodes.outcomes[kinds == kind])) for kind in np.unique(kinds).tolist()}
     return {
-        **success_of(successes, count),
-        "outcomes": {Outcome(code).name.lower(): int(times) for code, times in zip(codes, counts, strict=True)},
+        **rates(counts),
+        "outcomes": counts,
         "mean_return": float(episodes.returns.mean()),
-        "mean_time_to_success_s": float(episodes.durations_s[succeeded].mean()) if successes else None,
+        "mean_cost": float(episodes.costs.mean()),
+        "mean_time_to_success_s": float(episodes.durations_s[succeeded].mean()) if succeeded.any() else None,
         "metrics": {
             name: {"mean": float(values.mean()), "median": float(np.median(values)), "max": float(values.max())}
             for name, values in episodes.metrics.items()
         },
-        **({"berth_kinds": _by_kind(episodes, succeeded)} if len(set(episodes.berth_kinds)) > 1 else {}),
+        **({"berth_kinds": by_kind} if len(by_kind) > 1 else {}),
+        "options": episodes.options,
         **({"changed_rules": episodes.changed_rules} if episodes.changed_rules else {}),
         "failed_seeds": [episodes.seeds[index] for index in np.flatnonzero(~succeeded).tolist()],
     }
 
 
-def _by_kind(episodes: Episodes, succeeded: np.ndarray) -> dict[str, dict[str, float]]:
-    kinds = np.array(episodes.berth_kinds)
-    tries = {kind: succeeded[kinds == kind] for kind in sorted(set(episodes.berth_kinds))}
-    return {kind: {"episodes": len(own), "success_rate": float(own.mean())} for kind, own in tries.items()}
+def describe_rate(score: Mapping[str, Any], name: str) -> str:
+    """Of "success" or "crash"."""
+    low, high = score[f"{name}_ci95"]
+    caveat = " under changed rules" if name == "success" and score.get("changed_rules") else ""
+    return f"{100 * score[f'{name}_rate']:.1f} % ({100 * low:.1f} to {100 * high:.1f}){caveat}"
 
 
-def describe_success(score: Mapping[str, Any]) -> str:
-    low, high = score["success_ci95"]
-    caveat = " under changed rules" if score.get("changed_rules") else ""
-    return f"{100 * score['success_rate']:.1f} % ({100 * low:.1f} to {100 * high:.1f}){caveat}"
+def describe_rates(score: Mapping[str, Any]) -> str:
+    return f"success {describe_rate(score, 'success')}, crashes {describe_rate(score, 'crash')}"
 
 
 def describe_rules(changed_rules: Mapping[str, Any]) -> str:

@@ -1,7 +1,5 @@
 """A policy as an ONNX model, with a JSON description of its inputs and outputs beside it."""
 
-import json
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,18 +7,12 @@ import numpy as np
 import harbor_gym
 from harbor_gym.errors import require
 from harbor_gym.policies.network import Network
-from harbor_gym.storage import write_atomically
 
 FORMAT = 1
 INPUT, OUTPUT = "observations", "actions"
 # Old enough for the runtimes found on small computers.
 _OPSET, _IR_VERSION = 13, 7
 _OPERATORS = {"tanh": "Tanh", "relu": "Relu"}
-
-
-def export_onnx(network: Network, path: Path, description: Path) -> None:
-    write_atomically(path, _to_onnx(network).SerializeToString())
-    write_atomically(description, json.dumps(_describe(network), indent=2) + "\n")
 
 
 def _stages(network: Network) -> list[tuple[Any, ...]]:
@@ -34,7 +26,7 @@ def _stages(network: Network) -> list[tuple[Any, ...]]:
     return stages
 
 
-def _to_onnx(network: Network) -> Any:
+def to_onnx(network: Network) -> Any:
     onnx = require("onnx", "onnx")
     helper, stages = onnx.helper, _stages(network)
     values = [INPUT, *(f"stage_{number}" for number in range(1, len(stages))), OUTPUT]
@@ -57,7 +49,7 @@ def _to_onnx(network: Network) -> Any:
     )
 
 
-def _describe(network: Network) -> dict[str, Any]:
+def describe(network: Network) -> dict[str, Any]:
     header = network.header
     units = header.observation_units or ("not stated",) * len(header.observation_names)
     return {
@@ -67,4 +59,5 @@ def _describe(network: Network) -> dict[str, Any]:
         "control_step_s": header.control_step_s,
         INPUT: [{"name": name, "unit": unit} for name, unit in zip(header.observation_names, units, strict=True)],
         OUTPUT: [{"name": name, "unit": "share of full travel, -1 to 1"} for name in header.action_names],
+        "options": header.options,
     }

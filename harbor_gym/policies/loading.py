@@ -2,8 +2,7 @@
 
 import inspect
 import os
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ import numpy as np
 from harbor_gym.errors import InputError, suggest
 from harbor_gym.importing import import_callable
 from harbor_gym.paths import shell_command, user_path
+from harbor_gym.policies.header import POLICY_FILE
 from harbor_gym.policies.memory import Policy, as_policy
 from harbor_gym.policies.network import Network, read_network
 from harbor_gym.policies.pilots import make_pilot
@@ -23,12 +23,10 @@ if TYPE_CHECKING:
     from harbor_gym.envs.batch import Batch
     from harbor_gym.tasks.base import Task
 
-POLICY_FILE = "policy.npz"
 KEYWORDS = ("pretrained", "pilot", "random", "mpc")
 VARIANT_OPTIONS = ("berth", "oars")
 """Options that make a task a different job, for which an agent trained without them is of no use."""
 _STAND_INS = {"HarborDocking-v1": "HarborArrival-v0"}  # whose agents serve where none of the task's own fits
-_FOR_OTHER_FORMS = ". Give --policy sb3:MODEL.zip, module:callable, mpc or random"
 
 
 def load_policy(source: str | os.PathLike[str]) -> Policy:
@@ -36,49 +34,52 @@ def load_policy(source: str | os.PathLike[str]) -> Policy:
 
     "sb3:MODEL.zip" is a Stable-Baselines3 model with its `VecNormalize` figures. Loading one runs code from it.
     """
-    if not names_sb3_model(source):
-        return load_network(source)
+    return _load_sb3(str(source)) if names_sb3_model(source) else load_network(source)
+
+
+def _load_sb3(choice: str) -> Any:
     from harbor_gym.policies.sb3 import Sb3Policy
 
-    files = locate(str(source))
-    if files.lacks_figures:
-        warnings.warn(f"{source} {files.note}", stacklevel=2)
-    return Sb3Policy(files)
+    return Sb3Policy(locate(choice))
 
 
-def load_network(source: str | os.PathLike[str]) -> Network:
+def load_network(source: str | os.PathLike[str], or_else: Sequence[str] = ()) -> Network:
+    """`or_else` are other words that a misspelt `source` may have been meant for."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected the name of a shipped agent or a path, not {source!r}")
-    agents = shipped_agents()
-    path = (isinstance(source, str) and shipped_agent(source)) or user_path(source)
-    if path.is_dir():
-        path /= POLICY_FILE
-        if not path.is_file():
-            raise InputError(f"{path.parent} holds no {POLICY_FILE}: it is not a run folder, or its run has only begun")
-    if path.is_file():
+    if (path := policy_file(source)).is_file():
         return read_network(path)
+    if user_path(source).is_dir():
+        raise InputError(f"{source} holds no {POLICY_FILE}: it is not a run folder, or its run has only begun")
     if source in TASKS:
         raise InputError(f"no agent is shipped for {source}; train one with: harbor-gym train {source}")
-    raise InputError(f"{str(source)!r} is no shipped agent, run folder or policy file; {suggest(path.name, agents)}")
+    advice = suggest(path.name, [*or_else, *shipped_agents()])
+    raise InputError(f"{str(source)!r} is no run folder, policy file or shipped agent; {advice}")
 
 
 def shipped_agents() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(bundled("agents").glob(f"*/{POLICY_FILE}"))}
 
 
-def shipped_agent(name: str) -> Path | None:
-    agents = shipped_agents()
-    return agents.get(newest_among(name, agents))
+def policy_file(source: str | os.PathLike[str]) -> Path:
+    """Where a shipped agent, a run folder or a file has its weights, if it exists."""
+    agents, path = shipped_agents(), user_path(source)
+    if isinstance(source, str) and (name := newest_among(source, agents)) in agents:
+        return agents[name]
+    return path / POLICY_FILE if path.is_dir() else path
+
+
+def names_a_network(choice: str) -> bool:
+    """Of the values of `--policy`, those that are no keyword, Stable-Baselines3 model or module:callable."""
+    is_code = ":" in choice and not PureWindowsPath(choice).root and not os.path.exists(user_path(choice))
+    return not (choice in KEYWORDS or is_code or names_sb3_model(choice))
 
 
 def resolve_policy(choice: str, registration: Registration, batch: "Batch") -> Policy:
     """Any value of `--policy`, as a map from this live batch's observations to its actions."""
     task = batch.task
-    if choice == "pretrained":
-        batch.refuse_unless_flat("a shipped agent", _FOR_OTHER_FORMS)
-        return _pretrained(registration, batch)
-    if choice == "random":
-        return _random_policy(task)
+    if choice == "random":  # from each boat's own stream, so that the episode's seed replays it
+        return lambda _observations: np.column_stack([task.sim.uniform(-1.0, 1.0) for _ in task.action_names])
     if choice == "pilot":
         if task.pilot is None:
             raise InputError(f"{registration.name} has no scripted pilot")
@@ -86,22 +87,15 @@ def resolve_policy(choice: str, registration: Registration, batch: "Batch") -> P
     if choice == "mpc":
         return import_callable("harbor_gym.policies.mpc:Mpc")(task)
     if names_sb3_model(choice):
-        from harbor_gym.policies.sb3 import load_for
-
-        return load_for(locate(choice), batch.observation_space, batch.action_space)
-    if not os.path.exists(user_path(choice)) and not shipped_agent(choice):
-        if ":" in choice and not PureWindowsPath(choice).root:
-            return _users_policy(choice)
-        raise InputError(
-            f"policy {choice!r} is no run folder, policy file, sb3:MODEL.zip or module:callable; "
-            + suggest(choice, [*KEYWORDS, *shipped_agents()])
-        )
-    network = load_network(choice)
-    batch.refuse_unless_flat(f"policy {choice}", _FOR_OTHER_FORMS)
-    if differences := _differences(network, batch):
-        job = f"{network.header.task!r} with {_describe(network.header.variant)}"
-        raise InputError(f"policy {choice} does not fit: {differences}. It was trained for {job}")
-    return network
+        return _load_sb3(choice).checked_for(batch.observation_space, batch.action_space)
+    if choice != "pretrained" and not names_a_network(choice):
+        return _users_policy(choice)
+    batch.refuse_unless_flat(f"policy {choice}", ". Give --policy sb3:MODEL.zip, module:callable, mpc or random")
+    network = load_network(pretrained(registration, batch) if choice == "pretrained" else choice)
+    if misfit := network.misfit(batch.observation_names, task.action_names):
+        job = f"{network.header.task} with {describe_options(network.header.variant)}"
+        raise InputError(f"policy {choice} does not fit: {misfit}. It was trained in {job}")
+    return network.matched(batch.observation_names, task.action_names)
 
 
 def _users_policy(reference: str) -> Policy:
@@ -112,77 +106,42 @@ def _users_policy(reference: str) -> Policy:
         except (TypeError, ValueError):
             raise InputError(f"policy {reference} is a class that takes arguments; name an instance of it") from None
         found = found()
-    return found if isinstance(found, Network) else as_policy(found)
+    return as_policy(found)
 
 
 def variant_of(task: "Task") -> dict[str, Any]:
     options = {key: getattr(task.options, key, None) for key in VARIANT_OPTIONS}
     variant = {key: value for key, value in options.items() if isinstance(value, str | bool)}
-    joystick = {"joystick": True} if getattr(task.sim, "joystick", False) else {}
-    return {"boat": task.sim.boat.name, **variant, **joystick}
+    return {"boat": task.sim.boat.name, **variant, **({"joystick": True} if task.sim.joystick else {})}
 
 
-def note_on(choice: str, policy: Policy, task: "Task") -> str:
-    """What its user should know of a resolved policy, if anything."""
-    if names_sb3_model(choice):
-        return f"{choice} {locate(choice).note}"
-    if not isinstance(policy, Network) or _covers(policy.header.variant, variant_of(task)):
-        return ""
-    # Running an agent on another boat or berth is allowed, but is more often a forgotten --set.
-    trained, now = _describe(policy.header.variant), _describe(variant_of(task))
-    return f"{choice} was trained with {trained}, and now runs with {now}"
+def describe_options(options: dict[str, Any]) -> str:
+    """A boat or harbour that is given as a whole table goes by its name."""
+    tables = {key: value for key, value in options.items() if isinstance(value, dict) and "name" in value}
+    shown = options | {key: f"<its own {table['name']}>" for key, table in tables.items()}
+    return ", ".join(f"{key}={value}" for key, value in shown.items())
 
 
-def _covers(trained: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
-    """An agent for any berth is one for each manner."""
-    return trained in (wanted, {**wanted, "berth": "any"})
-
-
-def _describe(variant: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={value!r}" for key, value in variant.items())
-
-
-def _pretrained(registration: Registration, batch: "Batch") -> Network:
-    variant = variant_of(batch.task)
-    reason = ""
-    ids = (registration.id, _STAND_INS.get(registration.id))
-    networks = [read_network(path) for path in shipped_agents().values()]
-    for network in sorted(networks, key=lambda network: network.header.task != registration.id):
-        if network.header.task in ids and _covers(network.header.variant, variant):
-            if not (differences := _differences(network, batch)):
-                return network
-            reason = f" ({differences})"
+def pretrained(registration: Registration, batch: "Batch") -> str:
+    """The name of the shipped agent for this job. One for any berth is one for each manner."""
+    variant, names = variant_of(batch.task), (batch.observation_names, batch.task.action_names)
+    agents = {name: read_network(path) for name, path in shipped_agents().items()}
+    fitting = {name: network.header for name, network in agents.items() if not network.misfit(*names)}
+    for task in (registration.id, _STAND_INS.get(registration.id)):
+        for name, header in fitting.items():
+            if header.task == task and header.variant in (variant, variant | {"berth": "any"}):
+                return name
+    others = [*fitting, *(choice for choice in ("pilot", "mpc", "random") if _would_run(choice, registration, batch))]
     raise InputError(
-        f"no shipped agent fits {registration.name} with {_describe(variant)}{reason}. Train one with "
-        f"`{shell_command(['harbor-gym', 'train', registration.name])}` and the same --set options, "
-        "then give its run folder as --policy"
+        f"no shipped agent fits {registration.name} with {describe_options(variant)} and these observations. Train one "
+        f"with `{shell_command(['harbor-gym', 'train', registration.name])}` and the same --set options. "
+        f"These would run as --policy, though not made for it: {', '.join(others)}"
     )
 
 
-def _differences(network: Network, batch: "Batch") -> str:
-    if needed := [name for name in network.header.observation_names if name in batch.task._hidden_observations]:
-        return f"it observes {', '.join(needed)}, which hide leaves out"
-    found = (
-        _compare("controls", network.header.action_names, batch.task.action_names),
-        _compare("observations", network.header.observation_names, batch.observation_names),
-    )
-    return "; ".join(filter(None, found))
-
-
-def _compare(kind: str, trained: Sequence[str], present: Sequence[str]) -> str:
-    if tuple(trained) == tuple(present):
-        return ""
-    parts = [
-        f"{verb} {names}"
-        for verb, names in (
-            ("lack", [name for name in present if name not in trained]),
-            ("include the unknown", [name for name in trained if name not in present]),
-        )
-        if names
-    ]
-    return f"its {kind} " + (" and ".join(parts) or "are in another order")
-
-
-def _random_policy(task: "Task") -> Policy:
-    # From each boat's own stream, so that the episode's seed replays it.
-    return lambda _observations: np.column_stack([task.sim.uniform(-1.0, 1.0) for _ in task.action_names])
+def _would_run(choice: str, registration: Registration, batch: "Batch") -> bool:
+    try:
+        resolve_policy(choice, registration, batch)
+    except InputError:
+        return False
+    return True

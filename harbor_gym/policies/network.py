@@ -1,42 +1,26 @@
 """A trained policy that NumPy alone can run, and its file: an .npz archive of arrays and one JSON header."""
 
-import io
 import json
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field
 
 from harbor_gym.errors import InputError
-from harbor_gym.specs.files import Spec, validate
-from harbor_gym.storage import archive_members, check_format, write_atomically
+from harbor_gym.outputs import replacing
+from harbor_gym.policies.header import PolicyHeader, read_header
+from harbor_gym.storage import archive_members
 
-FORMAT = 1
 MAX_POLICY_BYTES = 200_000_000
 ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
 SQUASHES: dict[str, Any] = {"tanh": np.tanh, "clip": lambda values: np.clip(values, -1.0, 1.0)}
-
-
-class PolicyHeader(Spec):
-    format: int = FORMAT
-    task: str
-    variant: dict[str, str | bool]
-    """The boat, and those of the task's options that make it a different job."""
-    observation_names: tuple[str, ...]
-    observation_units: tuple[str, ...] = ()
-    action_names: tuple[str, ...]
-    control_step_s: float = Field(gt=0)
-    steps: int = Field(ge=0)
-    layers: int = Field(ge=1, le=64)
-    activation: Literal["tanh", "relu"]
-    squash: Literal["tanh", "clip"]
-    normalised_limit: float = Field(gt=0)
+AT_REST = {"sail_hoist": -1.0, "sail_angle": 0.0}
+"""The actions that a policy need not know of."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +44,35 @@ class Network:
             values = ACTIVATIONS[self.header.activation](values @ weight + bias)
         return SQUASHES[self.header.squash](values @ last_weight + last_bias).astype(np.float32)
 
+    def misfit(self, observation_names: Sequence[str], action_names: Sequence[str]) -> str:
+        """Why it cannot run on these observations and actions, which are matched by name, or ""."""
+        header = self.header
+        odd = {
+            "its controls lack": [name for name in action_names if name not in (*header.action_names, *AT_REST)],
+            "the boat has no": [name for name in header.action_names if name not in action_names],
+            "it is not shown": [name for name in header.observation_names if name not in observation_names],
+        }
+        return "; ".join(f"{fault} {', '.join(names)}" for fault, names in odd.items() if names)
+
+    def matched(self, observation_names: Sequence[str], action_names: Sequence[str]) -> Callable[[ArrayLike], Any]:
+        """As a map from these observations to these actions, of which there must be no `misfit`."""
+        seen = [observation_names.index(name) for name in self.header.observation_names]
+        worked = [action_names.index(name) for name in self.header.action_names]
+        at_rest = np.array([AT_REST.get(name, 0.0) for name in action_names], np.float32)
+
+        def act(observations: ArrayLike) -> NDArray[np.float32]:
+            actions = np.tile(at_rest, (*np.shape(observations)[:-1], 1))
+            actions[..., worked] = self(np.take(observations, seen, axis=-1))
+            return actions
+
+        return act
+
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"header": self.header.model_dump_json(), "mean": self.mean, "std": self.std}
         for index, (weight, bias) in enumerate(self.layers):
             arrays |= {f"weight_{index}": weight, f"bias_{index}": bias}
-        content = io.BytesIO()
-        np.savez(content, **arrays)
-        write_atomically(path, content.getvalue())
+        with replacing(path) as partial, partial.open("wb") as file:
+            np.savez(file, **arrays)
 
 
 def read_network(path: Path) -> Network:
@@ -81,7 +87,7 @@ def read_network(path: Path) -> Network:
             if sum(member.file_size for member in archive.infolist()) > MAX_POLICY_BYTES:
                 raise InputError(f"{path}: unpacks to more than the limit of {MAX_POLICY_BYTES:,} bytes")
         with np.load(path, allow_pickle=False) as arrays:
-            header = validate(PolicyHeader, check_format(json.loads(str(arrays["header"])), path, FORMAT), path)
+            header = read_header(json.loads(str(arrays["header"])), path)
             layers = [(arrays[f"weight_{index}"], arrays[f"bias_{index}"]) for index in range(header.layers)]
             network = Network(header, arrays["mean"], arrays["std"], layers)
     except InputError:

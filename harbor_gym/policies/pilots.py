@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError
 from harbor_gym.importing import import_callable
-from harbor_gym.policies.memory import Announced, Policy, as_policy
+from harbor_gym.policies.memory import Policy, Predictor, as_policy
 
 if TYPE_CHECKING:
     from harbor_gym.envs.batch import Batch
@@ -46,7 +46,7 @@ def make_pilot(reference: str, batch: "Batch") -> Policy:
             raise _lacking(" or ".join(map(repr, hidden)))
         return actions
 
-    return Announced(act, [pilot.reset])
+    return Predictor(act, owner=pilot)
 
 
 @contextmanager

@@ -4,14 +4,14 @@ import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError, MissingExtraError, require
-from harbor_gym.policies.memory import Predictor
+from harbor_gym.policies.memory import PREDICT_KEYWORDS, Predictor
 from harbor_gym.policies.sb3_files import Sb3Files, read_settings
 
 require("stable_baselines3", "train")
@@ -30,6 +30,8 @@ _NEEDED = ("policy_class", "policy_kwargs", "observation_space", "action_space",
 class Sb3Policy(Predictor):
     """Deterministic, on the CPU, and behind its `VecNormalize` figures, which stay as they were saved."""
 
+    header = None  # its file holds neither a task nor names
+
     def __init__(self, files: Sb3Files) -> None:
         self.vecnormalize = files.figures
         """The file that the figures came from, or `None`."""
@@ -42,7 +44,7 @@ class Sb3Policy(Predictor):
                 f"{files.figures} has figures for observations of {_describe(self._normaliser.observation_space)}, "
                 f"but {files.model} takes {_describe(self._space)}; they are not from one training run"
             )
-        super().__init__(self._network.predict)
+        super().__init__(self._network.predict, PREDICT_KEYWORDS)
 
     def __call__(self, observations: Any) -> NDArray[Any]:
         """For one observation or a batch."""
@@ -52,27 +54,21 @@ class Sb3Policy(Predictor):
             raise InputError(f"{self._path} takes observations of {_describe(self._space)}, not {_describe(arrays)}")
         return super().__call__(self._normaliser.normalize_obs(observations) if self._normaliser else observations)
 
+    def checked_for(self, observation_space: spaces.Space[Any], action_space: spaces.Box) -> Self:
+        """The policy, unless it is for other spaces. The bounds of observations may differ."""
+        if not self._takes(_shapes(observation_space)) or self._network.action_space != action_space:
+            raise InputError(
+                f"{self._path} does not fit: it takes observations of {_describe(self._space)} and its actions are "
+                f"{self._network.action_space}, not {_describe(observation_space)} and {action_space}. Give the task "
+                "and the --set options that it was trained with; no wrapper but VecNormalize is applied"
+            )
+        return self
+
     def _count(self, observations: Any) -> int:
         return 1 if self._takes(_shapes(observations)) else super()._count(observations)
 
     def _takes(self, shapes: Shapes) -> bool:
         return shapes.keys() == self._accepted.keys() and all(shapes[key] in self._accepted[key] for key in shapes)
-
-
-def load_for(files: Sb3Files, observation_space: spaces.Space[Any], action_space: spaces.Box) -> Sb3Policy:
-    """The policy, unless it is for other spaces. The bounds of observations may differ."""
-    policy = Sb3Policy(files)
-    trained = policy._network.action_space
-    if not policy._takes(_shapes(observation_space)):
-        difference = f"it takes observations of {_describe(policy._space)}, not {_describe(observation_space)}"
-    elif trained != action_space:
-        difference = f"its actions are {trained}, not {action_space}"
-    else:
-        return policy
-    raise InputError(
-        f"{files.model} does not fit: {difference}. Give the task and the --set options that it was trained with; "
-        "no wrapper but VecNormalize is applied"
-    )
 
 
 def _load_network(path: Path) -> Any:

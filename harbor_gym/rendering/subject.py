@@ -51,7 +51,7 @@ class Subject:
             sim=task.sim.select(index),
             controls=np.array(task.controls(task.actions)[index], np.float64),
             goal=task.goal[index].copy(),
-            berth=outline(task.berth_of(index)) if hasattr(task, "berth_of") else None,
+            berth=outline(berth) if (berth := task.berth_of(index)) else None,
             goal_radius_m=getattr(task, "goal_radius_m", length_m),
             throttle_limit=getattr(task, "throttle_limit", 1.0),
             rays=(getattr(task, "ray_count", _RAYS), getattr(task, "ray_range_m", _RAY_LENGTHS * length_m)),

@@ -1,16 +1,16 @@
 """What a training run is told: the files in configs/train, and what the command line lays over them."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import tomli_w
 from pydantic import Field, model_validator
 
-from harbor_gym.errors import InputError, suggest
+from harbor_gym.errors import InputError, note, refuse_unknown_options, suggest
+from harbor_gym.evaluation.settings import option_names, without_idle
 from harbor_gym.harbors.generated.seeds import TRAINING_SEEDS
-from harbor_gym.paths import user_path
+from harbor_gym.policies.header import file_named
 from harbor_gym.registry import NEWEST, find_task, newest_among
 from harbor_gym.specs.files import Spec, bundled, bundled_names, find_file, read_toml, validate
 from harbor_gym.specs.harbor import GENERATED
@@ -21,9 +21,6 @@ MAX_STEPS = 10**10
 MAX_TRAINING_ENVS = 2**16
 MAX_STORED_TRANSITIONS = 10**7
 MAX_SEED = 2**32 - 1
-FILE_OPTIONS = {"boat": "boats", "harbor": "harbors"}
-"""Options that may name a file, and the folder of the bundled ones."""
-_NO_FILES = {"harbor": (GENERATED,)}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=8)]
@@ -114,13 +111,13 @@ class TrainConfig(Spec):
 def read_config(path: Path) -> TrainConfig:
     table = _read_table(path)
     validate(TrainConfig, table, path)
-    return validate(TrainConfig, _with_absolute_paths(table, path.parent), path)
+    return validate(TrainConfig, _with_absolute_paths(table, path.parent) | {"format": FORMAT}, path)
 
 
 def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | None = None) -> TrainConfig:
     """The bundled config that fits best, with `file` laid over it and `settings` (as from --set) over that."""
-    if "task" in settings:
-        raise InputError("the task is the command's first argument, and not a setting")
+    for key in settings.keys() & {"task", "format"}:
+        raise InputError(f"{key} is not a setting; the task is the command's first argument")
     path = None if file is None else find_file(newest_among(str(file), bundled_names("train")), "train")
     own = {} if path is None else _read_table(path)
     name = find_task(task, own.get("task")).name
@@ -132,6 +129,9 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
     algo = settings.get("algo", own.get("algo", "ppo"))
     if not isinstance(algo, str) or algo not in LEARNERS:
         raise InputError(f"unknown algo {algo!r}; {suggest(str(algo), LEARNERS)}")
+    is_old = own.pop("format", FORMAT) == 1  # such a file may hold what does nothing
+    if not is_old and (unused := own.keys() & LEARNERS.keys() - {algo}):
+        raise InputError(f"{path}: [{unused.pop()}] would have no effect, as the algorithm is {algo}; write [{algo}]")
     wanted = lay_over({"algo": algo, **own}, settings)
     table = _best_bundled(name, algo, wanted.get("device"), wanted["env"])
     usual_seeds = table.get("train_env", {}).pop("harbor_seeds", None)
@@ -140,9 +140,26 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
     for key in own.get("env", ()):
         table.get("train_env", {}).pop(key, None)
     table |= own | {key: {**table.get(key, {}), **own.get(key, {})} for key in ("env", *LEARNERS)}
-    if wanted["env"].get("harbor", GENERATED if usual_seeds else None) == GENERATED:  # never the layouts of the score
+    harbor = wanted["env"].get("harbor", GENERATED if usual_seeds else None)
+    if harbor == wanted["train_env"].get("harbor", harbor) == GENERATED:  # never the layouts of the score
         table["train_env"] = {"harbor_seeds": usual_seeds or list(TRAINING_SEEDS), **table.get("train_env", {})}
-    return validate(TrainConfig, lay_over(table | {"algo": algo}, settings) | {"task": name}, "training settings")
+    config = validate(TrainConfig, lay_over(table | {"algo": algo}, settings) | {"task": name}, "training settings")
+    known = option_names(find_task(name))
+    for key in (Ppo.model_fields.keys() ^ Sac.model_fields.keys()) & (config.env.keys() - known):
+        raise InputError(f"{key} would have no effect, as the algorithm is {algo}")
+    refuse_unknown_options(config.env, {*known, *TrainConfig.model_fields, *LEARNERS[algo].model_fields})
+    stored = {*own.get("env", ()), *own.get("train_env", ())} - {*settings} if is_old else ()
+    return without_idle_options(config, stored)
+
+
+def without_idle_options(config: TrainConfig, stored: Collection[str]) -> TrainConfig:
+    """Less those `stored` options that do nothing. One of `env` that acts only in training moves to `train_env`."""
+    env = without_idle(config.task, config.env, stored)
+    acting = without_idle(config.task, config.env | config.train_env, stored)
+    train_env = {key: value for key, value in acting.items() if key in config.train_env or key not in env}
+    if dropped := sorted({*config.env, *config.train_env} - {*env, *train_env}):
+        note(f"left out, for having no effect: {', '.join(dropped)}")
+    return config.model_copy(update={"env": env, "train_env": train_env})
 
 
 def lay_over(table: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -168,13 +185,6 @@ def lay_over(table: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str,
     return _with_absolute_paths(result, Path.cwd())
 
 
-def file_named(option: str, value: object) -> Path | None:
-    """The user's file that this value of this option stands for, if it stands for one."""
-    if option not in FILE_OPTIONS or not isinstance(value, str | os.PathLike):
-        return None
-    return None if value in (*bundled_names(FILE_OPTIONS[option]), *_NO_FILES.get(option, ())) else user_path(value)
-
-
 def differing_keys(first: TrainConfig, second: TrainConfig) -> set[str]:
     one, other = flatten(first.as_table()), flatten(second.as_table())
     return {key for key in {*one, *other} if one.get(key) != other.get(key)}
@@ -188,7 +198,7 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _read_table(path: Path) -> dict[str, Any]:
-    """A config file as the newest format has it, with the version in its task's name."""
+    """A config file with the version in its task's name, and in format 1 without `flat_info`."""
     table = check_format(read_toml(path), path, FORMAT)
     if table["format"] == 1:
         for options in (table.get("env"), table.get("train_env")):
@@ -196,7 +206,7 @@ def _read_table(path: Path) -> dict[str, Any]:
                 options.pop("flat_info", None)
     if isinstance(task := table.get("task"), str):
         table["task"] = task_of_format_1(task) if table["format"] == 1 else NEWEST.get(task, task)
-    return table | {"format": FORMAT}
+    return table
 
 
 def _best_bundled(task: str, algo: str, device: str | None, env: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from harbor_gym.errors import InputError
 from harbor_gym.paths import user_path
+from harbor_gym.policies.header import file_named
 from harbor_gym.storage import write_atomically
-from harbor_gym.training.config import TrainConfig, file_named
+from harbor_gym.training.config import TrainConfig
 
 KEYS = {
     "env.boat": "boat.toml",

@@ -1,4 +1,4 @@
-"""Stable-Baselines3's PPO and SAC: building them from a config, and getting their state out and in."""
+"""Stable-Baselines3's PPO and SAC: building them from a config, and keeping what any learner has learnt."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -11,8 +11,10 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from harbor_gym.envs.batch import Batch
 from harbor_gym.envs.sb3 import BoatVecEnv
+from harbor_gym.errors import InputError
+from harbor_gym.policies.header import PolicyHeader, self_contained
 from harbor_gym.policies.loading import variant_of
-from harbor_gym.policies.network import Network, PolicyHeader
+from harbor_gym.policies.network import Network
 from harbor_gym.registry import find_task
 from harbor_gym.training.config import Ppo, TrainConfig
 
@@ -77,29 +79,20 @@ def falling_rate(config: TrainConfig) -> Callable[[float], float]:
     return rate
 
 
-def to_network(model: Any, config: TrainConfig, batch: Batch) -> Network:
-    """The learner's deterministic policy as it stands, with its normaliser."""
-    if isinstance(model, PPO):
-        modules = [*model.policy.mlp_extractor.policy_net, model.policy.action_net]
-    else:
-        modules = [*model.actor.latent_pi, model.actor.mu]
-    normaliser = model.get_vec_normalize_env()
-    mean, std = normaliser.obs_rms.mean, np.sqrt(normaliser.obs_rms.var + normaliser.epsilon)
-    return as_network(config, batch, model.num_timesteps, modules, mean, std, normaliser.clip_obs)
-
-
 def as_network(
     config: TrainConfig, batch: Batch, steps: int, modules: Iterable[Any], mean: Any, std: Any, normalised_limit: float
 ) -> Network:
-    """From the torch modules of any learner's actor."""
-    layers = [
-        (module.weight.numpy(force=True).T.copy(), module.bias.numpy(force=True).copy())
-        for module in modules
-        if isinstance(module, torch.nn.Linear)
-    ]
-    task = batch.task
+    """From the torch modules of any learner's actor: linear layers, with the config's activation between them."""
+    modules, task = list(modules), batch.task
+    between = (QuickTanh, torch.nn.Tanh) if config.learner.activation == "tanh" else (torch.nn.ReLU,)
+    for place, module in enumerate(modules):
+        is_linear = type(module) is torch.nn.Linear and module.bias is not None
+        if not (type(module) in between and place < len(modules) - 1 if place % 2 else is_linear):
+            raise InputError(f"a policy file cannot keep layer {place} of this network, {module}")
+    layers = [(each.weight.numpy(force=True).T.copy(), each.bias.numpy(force=True).copy()) for each in modules[::2]]
     header = PolicyHeader(
         task=find_task(config.task).id,
+        options={"boat": task.sim.boat.name} | self_contained(config.env),
         variant=variant_of(task),
         observation_names=batch.observation_names,
         observation_units=batch.observation_units,
@@ -113,32 +106,3 @@ def as_network(
     )
     # Single precision, so that an exported copy starts from the very same numbers.
     return Network(header, mean.astype(np.float32), std.astype(np.float32), layers)
-
-
-def learner_state(model: Any) -> dict[str, Any]:
-    normaliser = model.get_vec_normalize_env()
-    state = {
-        "parameters": model.get_parameters(),  # the optimisers' too
-        "steps": model.num_timesteps,
-        "normaliser": (normaliser.obs_rms, normaliser.ret_rms),
-        "random": (torch.get_rng_state(), np.random.get_state()),
-    }
-    if isinstance(model, SAC):
-        state |= {"replay_buffer": model.replay_buffer, "log_ent_coef": model.log_ent_coef}
-    return state
-
-
-def restore_learner(model: Any, state: dict[str, Any]) -> None:
-    normaliser = model.get_vec_normalize_env()
-    model.set_parameters(state["parameters"])
-    model.num_timesteps = state["steps"]
-    normaliser.obs_rms, normaliser.ret_rms = state["normaliser"]
-    torch.set_rng_state(state["random"][0])
-    np.random.set_state(state["random"][1])
-    if isinstance(model, SAC):
-        model.replay_buffer = buffer = state["replay_buffer"]
-        # Episodes start anew, so those under way are marked as cut off, or returns over several steps would join them.
-        under_way = buffer.dones[buffer.pos - 1] == 0
-        buffer.dones[buffer.pos - 1, under_way] = buffer.timeouts[buffer.pos - 1, under_way] = 1
-        if model.log_ent_coef is not None:
-            model.log_ent_coef.data.copy_(state["log_ent_coef"])

@@ -1,15 +1,14 @@
 """What must hold before a run goes on. All of it is checked before anything in the folder changes."""
 
-import sys
 from collections.abc import Mapping
 from typing import Any
 
-from harbor_gym.errors import InputError
+from harbor_gym.errors import InputError, note
+from harbor_gym.outputs import is_read_only
 from harbor_gym.paths import shell_command
 from harbor_gym.policies.network import read_network
 from harbor_gym.registry import find_task
 from harbor_gym.specs.files import validate
-from harbor_gym.storage import is_read_only
 from harbor_gym.training.config import TrainConfig, differing_keys, lay_over
 from harbor_gym.training.inputs import files_of, with_files
 from harbor_gym.training.runs import RunFolder
@@ -31,7 +30,6 @@ def config_to_resume(folder: RunFolder, task: str, settings: Mapping[str, Any]) 
 
 
 def check_resumable(folder: RunFolder, config: TrainConfig) -> None:
-    folder.read_config()
     if problem := folder.checkpoint_problem():
         anew = shell_command(["harbor-gym", "train", config.task, "--config", str(folder.config_file)])
         raise InputError(f"{problem}, so the run cannot go on. It is left as it is. To train anew:\n  {anew}")
@@ -44,8 +42,7 @@ def check_resumable(folder: RunFolder, config: TrainConfig) -> None:
         except InputError as error:
             raise InputError(f"{error}. Move it away, and the run goes on from its checkpoint's policy") from None
     for key, origin in folder.inputs.edited():
-        copy = folder.inputs.copy_of(key)
-        print(f"note: {origin} has been edited since the run began. It goes on with its copy, {copy}", file=sys.stderr)
+        note(f"{origin} has been edited since the run began. It goes on with its copy, {folder.inputs.copy_of(key)}")
 
 
 def check_changeable(folder: RunFolder, config: TrainConfig, steps_done: int) -> None:

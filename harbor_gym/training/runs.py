@@ -6,7 +6,6 @@ import os
 import platform
 import re
 import shutil
-import sys
 import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -17,25 +16,20 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 import harbor_gym
-from harbor_gym.errors import InputError
+from harbor_gym.errors import InputError, note
+from harbor_gym.evaluation.scores import rates
+from harbor_gym.outputs import PARTIAL_PREFIX
 from harbor_gym.paths import user_path
-from harbor_gym.policies.loading import POLICY_FILE
+from harbor_gym.policies.header import CONFIG_FILE, POLICY_FILE
 from harbor_gym.registry import NEWEST, family, find_task
-from harbor_gym.storage import PARTIAL_SUFFIX, check_format, task_of_format_1, write_atomically, write_csv
+from harbor_gym.storage import check_format, task_of_format_1, write_atomically, write_csv
 from harbor_gym.training.config import LEARNERS, TrainConfig, read_config
 from harbor_gym.training.inputs import InputCopies
 
 RECORD_FORMAT = 2
 RUNS = Path("runs")
-PROGRESS_COLUMNS = (
-    "steps",
-    "cpu_s",
-    "episodes",
-    "success_rate",
-    "mean_return",
-    "validation_success_rate",
-    "validation_mean_return",
-)
+FIGURES = ("success_rate", "crash_rate", "mean_return")
+PROGRESS_COLUMNS = ("steps", "cpu_s", "episodes", *FIGURES, *(f"validation_{name}" for name in FIGURES))
 _LIBRARIES = ("gymnasium", "numba", "numpy", "stable-baselines3", "torch")
 _DEVICE_LIBRARIES = {"cpu": (), "cpu-tensors": ("rsl-rl-lib",), "cuda": ("numba-cuda", "rsl-rl-lib")}
 
@@ -67,7 +61,7 @@ class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = path = user_path(path)
         self.inputs = InputCopies(path)
-        self.config_file = path / "config.toml"
+        self.config_file = path / CONFIG_FILE
         self.record_file = path / "run.json"
         self.progress_file = path / "progress.csv"
         self.spare_progress_file = path / "progress-latest.csv"
@@ -103,8 +97,8 @@ class RunFolder:
     def refuse_if_used(self) -> None:
         if self.config_file.exists():
             raise InputError(f"{self.path} already holds a run; go on with it by --resume, or choose another --out")
-        leftovers = (self.lock_file.name, self.config_file.name + PARTIAL_SUFFIX)
-        if self.path.exists() and (self.path.is_file() or any(p.name not in leftovers for p in self.path.iterdir())):
+        leftovers = (self.lock_file.name, PARTIAL_PREFIX)
+        if self.path.is_file() or any(not path.name.startswith(leftovers) for path in self.path.glob("*")):
             raise InputError(f"{self.path} exists and is not an empty folder; choose another --out")
 
     def read_config(self) -> TrainConfig:
@@ -154,6 +148,8 @@ class RunFolder:
             raise InputError(f"{self.record_file}: {cause}. Delete the file, and resuming writes it anew") from None
         if record["format"] == 1:
             record |= {"format": RECORD_FORMAT, "task": task_of_format_1(record.get("task"))}
+            if finished:
+                record["score"] |= rates(record["score"]["outcomes"]) | {"options": self.read_config().env}
         return record
 
     @property
@@ -164,21 +160,17 @@ class RunFolder:
         versions = {"harbor-gym": harbor_gym.__version__, "python": platform.python_version()}
         versions |= {library: version(library) for library in _LIBRARIES + _DEVICE_LIBRARIES[config.device]}
         record = {"format": RECORD_FORMAT, "task": config.task, "algo": config.algo, "seed": config.seed, **fields}
-        if "score" not in fields and (
-            earlier := self._last_result()
-        ):  # a run made longer keeps it until it has another
+        last = {} if "score" in fields else self.read_record()  # a run made longer keeps its score until it has another
+        if earlier := {"steps": last["steps"], "score": last["score"]} if "score" in last else last.get("earlier"):
             record["earlier"] = earlier
         write_atomically(self.record_file, json.dumps(record | {"versions": versions}, indent=2) + "\n")
-
-    def _last_result(self) -> Any:
-        record = self.read_record()
-        return {key: record[key] for key in ("steps", "score")} if "score" in record else record.get("earlier")
 
     def read_progress(self) -> list[dict[str, float]]:
         path = self.spare_progress_file if self.spare_progress_file.exists() else self.progress_file
         try:
             with path.open(encoding="utf-8-sig", newline="") as file:
-                return [{name: float(row[name] or "nan") for name in PROGRESS_COLUMNS} for row in csv.DictReader(file)]
+                rows = [{"crash_rate": "", "validation_crash_rate": ""} | row for row in csv.DictReader(file)]
+            return [{name: float(row[name] or "nan") for name in PROGRESS_COLUMNS} for row in rows]
         except (OSError, KeyError, ValueError, csv.Error) as error:
             raise InputError(f"{path}: not a readable training log ({error})") from None
 
@@ -187,7 +179,7 @@ class RunFolder:
             write_csv(self.progress_file, PROGRESS_COLUMNS, rows)
         except PermissionError:  # on Windows, while a spreadsheet has it open
             if not self.spare_progress_file.exists():
-                print(f"note: {self.progress_file} is in use; logging to {self.spare_progress_file}", file=sys.stderr)
+                note(f"{self.progress_file} is in use; logging to {self.spare_progress_file}")
             with suppress(PermissionError):  # the checkpoint has the rows too
                 write_csv(self.spare_progress_file, PROGRESS_COLUMNS, rows)
         else:

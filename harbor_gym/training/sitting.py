@@ -15,11 +15,12 @@ from harbor_gym.envs.batch import Batch
 from harbor_gym.errors import InputError
 from harbor_gym.evaluation.episodes import FIRST_RESERVED_SEED, run_episodes
 from harbor_gym.evaluation.scores import summarise
+from harbor_gym.policies.header import self_contained
 from harbor_gym.policies.network import Network
 from harbor_gym.storage import check_format, write_atomically
 from harbor_gym.training.config import MAX_TRAINING_ENVS, TrainConfig
 from harbor_gym.training.events import EventFile
-from harbor_gym.training.runs import RunFolder
+from harbor_gym.training.runs import FIGURES, RunFolder
 
 CHECKPOINT_FORMAT = 1
 FIRST_VALIDATION_SEED = FIRST_RESERVED_SEED + 2**62
@@ -55,9 +56,10 @@ class Sitting(ABC):
         folder: RunFolder,
         batch: Batch,
         validation_batch: Batch,
-        report: Callable[[Mapping[str, float]], None],
+        report: Callable[[Mapping[str, Any]], None],
     ) -> None:
-        self._config, self._folder, self._report = config, folder, report
+        self._config = config.model_copy(update={"env": self_contained(config.env)})  # its files may yet be edited
+        self._folder, self._report = folder, report
         self._batch, self._validation_batch, self._early_weights = batch, validation_batch, batch.reward_weights
         self._cpu_mark_s = time.process_time()
         self._make_learner()
@@ -81,11 +83,12 @@ class Sitting(ABC):
         """Start new episodes and train to the config's steps, calling `_between_updates` before each rollout."""
 
     @abstractmethod
-    def _take_tally(self) -> tuple[float, float, float]:
-        """Since the last call: how many training episodes ended, how many succeeded, and the sum of their returns."""
+    def _take_tally(self) -> list[float]:
+        """Since the last call: how many training episodes ended, succeeded and crashed, and their returns' sum."""
 
     @abstractmethod
-    def _network(self) -> Network: ...
+    def network(self) -> Network:
+        """The deterministic policy as it stands, with its normaliser."""
 
     @abstractmethod
     def _learner_state(self) -> dict[str, Any]: ...
@@ -126,18 +129,18 @@ class Sitting(ABC):
         episodes, *totals = self._take_tally()
         row: dict[str, float] = {"steps": steps, "episodes": int(episodes)}
         if episodes:
-            row["success_rate"], row["mean_return"] = (round(float(total / episodes), 4) for total in totals)
-        if validate:
-            row["validation_success_rate"], row["validation_mean_return"] = self._validate()
+            row |= {name: round(total / episodes, 4) for name, total in zip(FIGURES, totals, strict=True)}
+        if score := self._validate() if validate else None:
+            row |= {f"validation_{name}": score[name] for name in FIGURES}
         row["cpu_s"] = round(self.count_cpu_s(), 2)
         self.history.rows.append(row)
         for name, value in row.items():
             self._events.record(f"run/{name}", value)
         self._events.dump(steps)
-        self._report(row)
+        self._report(row | {"validation": score})
 
-    def _validate(self) -> tuple[float, float]:
-        network = self._network()
+    def _validate(self) -> dict[str, Any]:
+        network = self.network()
         seeds = range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + self._config.validation_episodes)
         summary = summarise(run_episodes(self._validation_batch, network, seeds))
         result = (summary["success_rate"], summary["mean_return"])
@@ -145,7 +148,7 @@ class Sitting(ABC):
         if result >= self.history.best:
             network.save(self._folder.policy_file)
             self.history.best = result
-        return result
+        return summary
 
     def replace_lost_policy(self) -> None:
         self.history.best = History.best
@@ -160,12 +163,12 @@ class Sitting(ABC):
 
     def _save_checkpoint(self) -> None:
         began_s, steps, cpu_s = time.monotonic(), self.steps, self.count_cpu_s()
-        content = io.BytesIO()
         checkpoint = {"format": CHECKPOINT_FORMAT, "learner": self._learner_state(), "history": asdict(self.history)}
+        content = io.BytesIO()  # writing to a file itself, torch hides a full disk behind an error of its own
         torch.save(checkpoint, content, pickle_protocol=5)
         write_atomically(self._folder.checkpoint_file, content.getbuffer())
         if not self.history.validated_at_steps:  # until there is a best policy, the latest stands in
-            self._network().save(self._folder.policy_file)
+            self.network().save(self._folder.policy_file)
         self._folder.write_progress(self.history.rows)
         self._folder.write_record(self._config, status="unfinished", steps=steps, cpu_s=round(cpu_s, 1))
         now_s = time.monotonic()

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
-from typing import Any
+from typing import Any, cast
 
 from harbor_gym.errors import InputError, require
 from harbor_gym.importing import import_named_module
@@ -59,61 +59,44 @@ def run_locally(jobs: Sequence[Job], at_once: int) -> Iterator[tuple[Job, str]]:
     """Each job as it ends, with its error or "". Every one has a process of its own, so one may die alone."""
     context = multiprocessing.get_context("spawn")
     waiting = list(jobs)
-    running: dict[Any, tuple[Job, Any, Any]] = {}
+    running: dict[Any, tuple[Job, Any]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
-                job = waiting.pop(0)
-                receiver, sender = context.Pipe(duplex=False)
-                leash_end, leash = context.Pipe(duplex=False)
-                process = context.Process(target=_run_and_report, args=(job, sender, leash_end))
-                process.start()
-                sender.close()
-                leash_end.close()
-                running[receiver] = job, process, leash
+                job, (leash, far_end) = waiting.pop(0), context.Pipe()
+                with far_end:
+                    process = context.Process(target=_run_and_report, args=(job, far_end))
+                    process.start()
+                running[leash] = job, process
             for ready in wait(list(running)):
-                job, process, leash = running.pop(ready)
-                with leash:
-                    problem = _receive_report(ready, process)
-                yield job, problem
+                leash, (job, process), problem = cast(Connection, ready), running.pop(ready), None
+                with leash, suppress(EOFError, OSError):
+                    problem = leash.recv()
+                process.join()
+                yield job, f"its process ended with status {process.exitcode}" if problem is None else problem
     finally:
-        for _, _, leash in running.values():
+        for leash in running:
             leash.close()  # and not `terminate`, which on Windows leaves a run no time to save
-        for _, process, _ in running.values():
+        for _, process in running.values():
             process.join()
 
 
-def _run_and_report(job: Job, sender: Connection, leash: Connection) -> None:
+def _run_and_report(job: Job, leash: Connection) -> None:
+    def stop_when_closed() -> None:
+        wait([leash])
+        signal.raise_signal(signal.SIGTERM)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to pass on
     problem = ""
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # until training sets its own, which saves first
-        threading.Thread(target=_stop_when_closed, args=(leash,), daemon=True).start()
+        threading.Thread(target=stop_when_closed, daemon=True).start()
         job.run()
-    except KeyboardInterrupt:
-        problem = "stopped"
-    except Exception as error:
+    except (KeyboardInterrupt, Exception) as error:
         problem = describe_error(error)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    with suppress(BrokenPipeError):  # the sweep itself was killed
-        sender.send(problem)
-
-
-def _stop_when_closed(leash: Connection) -> None:
-    with suppress(EOFError, OSError):
-        leash.recv()
-    signal.raise_signal(signal.SIGTERM)
-
-
-def _receive_report(receiver: Any, process: Any) -> str:
-    try:
-        return receiver.recv()
-    except EOFError:
-        process.join()
-        return f"its process ended with status {process.exitcode}"
-    finally:
-        process.join()
-        receiver.close()
+    with suppress(OSError):  # the sweep itself was killed
+        leash.send(problem)
 
 
 def describe_error(error: BaseException) -> str:

@@ -11,8 +11,8 @@ from rsl_rl.modules import EmpiricalNormalization
 from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 
-from harbor_gym.envs.bookkeeping import SUCCESS
 from harbor_gym.envs.tensor_steps import TensorSteps
+from harbor_gym.outcome import Outcome
 from harbor_gym.policies.network import Network
 from harbor_gym.training.learners import as_network, falling_rate
 from harbor_gym.training.sitting import Sitting
@@ -55,7 +55,7 @@ class TensorSession(Sitting):
         )
         self._return_scale = EmpiricalNormalization(1).to(device)
         self._returns, self._discounted = torch.zeros(2, count, dtype=torch.float64, device=device)
-        self._tallies = torch.zeros(3, count, dtype=torch.float64, device=device)
+        self._tallies = torch.zeros(4, count, dtype=torch.float64, device=device)
 
     def _grouped(self, observations: Any) -> TensorDict:
         return TensorDict({_GROUP: observations}, batch_size=[len(observations)])
@@ -80,7 +80,8 @@ class TensorSession(Sitting):
         step: Any = self._boats.step(self.ppo.act(observations), restart_ended=True)
         (terminated, truncated, ended), rewards = step.flags, step.weighted[-1]
         self._returns += rewards
-        self._tallies += torch.stack([ended, step.outcomes == SUCCESS, self._returns * ended])
+        endings = (step.outcomes == int(outcome) for outcome in (Outcome.SUCCESS, Outcome.CRASH))
+        self._tallies += torch.stack([ended, *endings, self._returns * ended])
         self._returns.masked_fill_(ended, 0.0)
         if self._config.ppo.normalize_reward:
             rewards = self._scaled(rewards, ended)
@@ -95,12 +96,12 @@ class TensorSession(Sitting):
         self._discounted.masked_fill_(ended, 0.0)
         return (rewards / (scale.std + scale.eps)).clamp_(-_REWARD_LIMIT, _REWARD_LIMIT)
 
-    def _take_tally(self) -> tuple[float, float, float]:
-        episodes, successes, earned = self._tallies.sum(dim=1).tolist()
+    def _take_tally(self) -> list[float]:
+        tally = self._tallies.sum(dim=1).tolist()
         self._tallies.zero_()
-        return episodes, successes, earned
+        return tally
 
-    def _network(self) -> Network:
+    def network(self) -> Network:
         actor, batch = self.ppo.actor, self._validation_batch
         normaliser = actor.obs_normalizer
         mean, std = normaliser.mean.numpy(force=True), (normaliser.std + normaliser.eps).numpy(force=True)

@@ -1,7 +1,7 @@
 """A training run from its config to its score."""
 
+import shutil
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -9,13 +9,16 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from harbor_gym.envs.batch import Batch
-from harbor_gym.errors import InputError, require, suggest
-from harbor_gym.evaluation.episodes import evaluation_seeds, make_batch, run_episodes
+from harbor_gym.errors import InputError, note, require, suggest
+from harbor_gym.evaluation.episodes import make_batch, run_episodes
 from harbor_gym.evaluation.scores import summarise
+from harbor_gym.evaluation.settings import changed_options, without_idle
+from harbor_gym.outputs import PARTIAL_PREFIX
+from harbor_gym.policies.header import self_contained
 from harbor_gym.policies.network import read_network
 from harbor_gym.registry import find_task
 from harbor_gym.simulation.devices import torch_device, uses_tensors
-from harbor_gym.training.config import TrainConfig
+from harbor_gym.training.config import TrainConfig, without_idle_options
 from harbor_gym.training.resuming import check_changeable, check_resumable
 from harbor_gym.training.runs import RunFolder
 
@@ -27,9 +30,9 @@ def train(
     config: TrainConfig,
     folder: RunFolder,
     resume: bool = False,
-    report: Callable[[Mapping[str, float]], None] = lambda row: None,
+    report: Callable[[Mapping[str, Any]], None] = lambda row: None,
 ) -> Mapping[str, Any]:
-    """Train into `folder` and return its run.json. `report` gets each row of the log."""
+    """Train into `folder` and return its run.json. `report` gets each row of the log, with any `validation` score."""
     if not resume:
         folder.refuse_if_used()
     else:
@@ -37,11 +40,13 @@ def train(
         check_resumable(folder, config)
         if folder.is_finished and config == folder.read_config() and folder.policy_file.exists():
             return folder.read_record()
+        config = without_idle_options(config, config.env | config.train_env)
     # Whatever can be refused is refused before the folder is made.
     layouts = {key: value for key, value in config.train_env.items() if key == "harbor_seeds"}
     layouts = layouts if config.train_env.get("harbor") in (None, config.env.get("harbor")) else {}
     validation_batch = make_batch(config.task, config.validation_episodes, config.env | layouts)
-    batch = Batch(find_task(config.task).task, config.num_envs, **config.env | config.train_env)
+    in_training = without_idle(config.task, config.env | config.train_env, config.env.keys() - config.train_env)
+    batch = Batch(find_task(config.task).task, config.num_envs, **in_training)
     for each in (batch, validation_batch):
         each.refuse_unless_flat("harbor-gym train", ". Use Stable-Baselines3 itself, as docs/research.md shows")
     for name in (config.late_reward_weights or {}).keys() - batch.term_names:
@@ -97,8 +102,10 @@ def _reopen(config: TrainConfig, folder: RunFolder, session: "Sitting") -> None:
     # The record first: a longer config beside a record that says "finished" would never be trained.
     folder.write_record(config, status="unfinished", steps=steps, cpu_s=round(session.history.cpu_s, 1))
     folder.write_config(config)
+    for unfinished in folder.path.glob(f"{PARTIAL_PREFIX}*"):  # of a run that was killed
+        shutil.rmtree(unfinished)
     if not folder.policy_file.exists():
-        print(f"note: {folder.policy_file} is missing. The checkpoint's policy takes its place.", file=sys.stderr)
+        note(f"{folder.policy_file} is missing. The checkpoint's policy takes its place.")
         session.replace_lost_policy()
 
 
@@ -106,10 +113,10 @@ def _train_and_score(config: TrainConfig, folder: RunFolder, session: "Sitting")
     with _stopping_gently(session):
         session.run()
     cpu_s = round(session.count_cpu_s(), 1)
-    scoring_batch = make_batch(config.task, config.score_episodes, folder.read_config().env)  # from the run's copies
-    episodes = run_episodes(scoring_batch, read_network(folder.policy_file), evaluation_seeds(0, config.score_episodes))
-    score = summarise(episodes)
-    folder.write_record(config, status="finished", steps=session.steps, cpu_s=cpu_s, score=score)
+    options, count = folder.read_config().env, config.score_episodes  # with the run's copies
+    episodes = run_episodes(make_batch(config.task, count, options), read_network(folder.policy_file), range(count))
+    episodes.options = changed_options(find_task(config.task), self_contained(options))
+    folder.write_record(config, status="finished", steps=session.steps, cpu_s=cpu_s, score=summarise(episodes))
 
 
 def _interface(batch: Batch) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -43,21 +43,21 @@ def everything():
         (EVALUATE, "--set boat=boat.csv --trajectories run/../boat.csv", "this command reads"),
         (EVALUATE, "--set boat=boat.toml --csv link.csv", "this command reads"),
         (EVALUATE, "--policy best.npz --csv best.npz", "this command reads"),
-        (EVALUATE, "--policy run --csv run/policy.npz", "trained policy"),
-        (EVALUATE, "--policy run --csv run/checkpoint.pt", "trained policy"),
-        (EVALUATE, "--policy pilot --csv model.zip", "trained policy"),
-        (EVALUATE, "--policy run --csv run/progress.csv", "part of a training run"),
+        (EVALUATE, "--policy run --csv run/policy.npz", "this command reads"),
+        (EVALUATE, "--policy run --csv run/checkpoint.pt", "this command reads"),
+        (EVALUATE, "--policy pilot --csv model.zip", "is not an earlier"),
+        (EVALUATE, "--policy run --csv run/progress.csv", "this command reads"),
         (EVALUATE, "--policy own:policy --csv own.py", "settings or code"),
         (EVALUATE, "--policy pilot --csv kept.csv", "read-only"),
         (ENVELOPE, "--set boat=boat.toml --csv boat.toml", "this command reads"),
-        (ENVELOPE, "--policy run --csv run/run.json", "part of a training run"),
+        (ENVELOPE, "--policy run --csv run/run.json", "this command reads"),
         (ENVELOPE, "--policy pilot --plot kept.png", "read-only"),
         (WATCH, "--set boat=boat.gif --video boat.gif", "this command reads"),
         (WATCH, "--policy best.gif --video best.gif", "this command reads"),
         (WATCH, "--policy pilot --video kept.gif", "read-only"),
         ((), "export best.onnx", "this command reads"),
         ((), "export run --out kept.onnx", "read-only"),
-        ((), "plot run --out best.png", "trained policy"),
+        ((), "plot run --out best.png", "is not an earlier"),
         ((), "plot run --out kept.png", "read-only"),
         ((), "trial speed --boat boat.png --plot boat.png", "this command reads"),
         ((), "trial speed --plot kept.png", "read-only"),
@@ -75,6 +75,27 @@ def test_nothing_is_lost(command, words, reason):
 
 
 def test_earlier_results_are_replaced_even_in_a_run_folder():
-    Path("run/episodes.csv").write_text("earlier")
-    assert run(*EVALUATE, "--policy", "run", "--csv", "run/episodes.csv").status == 0
-    assert Path("run/episodes.csv").read_text().startswith("policy,seed,")
+    for seed in (1, 2):
+        assert run(*EVALUATE, "--policy", "run", "--seed", seed, "--csv", "run/episodes.csv").status == 0
+        assert Path("run/episodes.csv").read_text().splitlines()[1].startswith(f"run,{seed},")
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (EVALUATE, "--policy run --csv fees.csv"),
+        (EVALUATE, "--policy run --trajectories fees.csv"),
+        (ENVELOPE, "--policy run --csv fees.csv"),
+        (ENVELOPE, "--policy run --plot fees.png"),
+        (WATCH, "--policy run --speed 50 --video fees.gif"),
+        ((), "export run --out fees.onnx"),
+        ((), "plot run --out fees.png"),
+    ],
+)
+def test_another_file_is_replaced_only_when_asked_and_an_earlier_output_always(command, words):
+    words = (*command, *words.split())
+    (file := Path(words[-1])).write_text("the only copy")
+    assert "--overwrite" in refusal(*words)
+    assert file.read_text() == "the only copy"
+    assert (run(*words, "--overwrite").status, run(*words).status) == (0, 0)
+    assert b"only copy" not in file.read_bytes()

@@ -33,7 +33,7 @@ def test_a_tilde_is_the_home_folder_wherever_the_shell_left_it(home):
 
 def test_a_name_that_starts_with_a_tilde_is_a_name():
     assert "'~boat.toml' is neither a file" in refusal(*EVALUATE, "--set", "boat=~boat.toml")
-    assert "no shipped agent" in refusal("export", "~policy.npz")
+    assert "no run folder" in refusal("export", "~policy.npz")
     shutil.copy(bundled("configs", "boats", "runabout.toml"), "~boat.toml")
     assert run(*EVALUATE, "--set", "boat=~boat.toml").status == 0
 

@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 import harbor_gym as hg
 from harbor_gym.envs.vector import BoatVectorEnv
 from harbor_gym.tasks.docking_v1 import DockingV1
-from harbor_gym.training.cards import CARD_EPISODES, read_card
+from scripts.cards import CARD_EPISODES, read_card
 from tests import sprint
 from tests.devices.twins import COMPILED_IDS, assert_same, twin_envs
 

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+import harbor_gym as hg
 from harbor_gym.evaluation.episodes import evaluate, start_episode
 from harbor_gym.evaluation.scores import wilson_interval
 from tests import sprint
@@ -46,6 +47,18 @@ def test_a_seed_replays_its_episode_alone(policy):
     assert (outcome, total) == (episodes.outcomes[17], pytest.approx(episodes.returns[17], abs=1e-6))
 
 
+def test_the_cost_is_what_the_environment_reports():
+    envs, policy = gymnasium.make_vec("HarborCrosswind-v1", 12, wind_speed_m_s=11), hg.load_policy("crosswind")
+    (observations, _), costs, running = envs.reset(seed=0), np.zeros(12), np.ones(12, bool)
+    while running.any():
+        observations, _, terminated, truncated, info = envs.step(policy(observations))
+        costs, running = costs + running * info["cost"], running & ~(terminated | truncated)
+    score = run("evaluate", "crosswind", "--set", "wind_speed_m_s=11", "--episodes", 12, "--json").json
+    assert score["mean_cost"] == pytest.approx(costs.mean())
+    assert score["crash_rate"] == score["outcomes"]["crash"] / 12 > 0 < score["mean_cost"]
+    assert score["crash_ci95"] == list(wilson_interval(score["outcomes"]["crash"], 12))
+
+
 def test_json_is_all_that_is_printed():
     score = run("evaluate", *SPRINT, "--policy", "tests.sprint:idle", "--episodes", 5, "--seed", 3, "--json").json
     assert (score["episodes"], score["success_rate"], score["outcomes"]) == (5, 0, {"timeout": 5})
@@ -81,6 +94,7 @@ def test_several_policies_share_episodes_and_one_table(tmp_path):
         (["--policy", "numpy:abs"], "actions must have shape"),
         (["--set", "num_envs=3"], "num_envs"),
         (["--set", "wind_speed_m_s=-1"], "wind_speed_m_s"),
+        (["--set", "render_mode=human"], "use `harbor-gym watch`"),
         (["--csv", "absent/folder.csv"], "cannot write"),
         (["--trajectories", "t.csv", "--episodes", 20_000], "at most 10,000"),
     ],

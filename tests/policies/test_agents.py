@@ -11,7 +11,7 @@ import pytest
 import harbor_gym as hg
 from harbor_gym.evaluation.episodes import evaluate
 from harbor_gym.policies.loading import shipped_agents
-from harbor_gym.training.cards import CARD_EPISODES, agent_configs, read_card
+from scripts.cards import CARD_EPISODES, agent_configs, read_card
 from tests.commands import run
 
 every_agent = pytest.mark.parametrize("name", agent_configs())

@@ -9,8 +9,10 @@ import pytest
 
 import harbor_gym as hg
 from harbor_gym.errors import InputError
+from harbor_gym.evaluation.episodes import make_batch
 from harbor_gym.policies import network
-from harbor_gym.policies.loading import variant_of
+from harbor_gym.policies.loading import resolve_policy, variant_of
+from harbor_gym.registry import find_task
 from harbor_gym.training.runs import RunFolder
 from tests import sprint
 from tests.commands import SPRINT, refusal, run
@@ -54,7 +56,7 @@ def test_a_run_folder_of_format_1_can_be_read_and_resumed(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"header": {"format": 2, "novelty": 1}}, "has format 2"),
+        ({"header": {"format": 3, "novelty": 1}}, "has format 3"),
         ({"header": {"activation": "os.system"}}, "activation"),
         ({"mean": None}, "damaged.*mean"),
         ({"std": np.zeros(3)}, "not positive"),
@@ -95,10 +97,10 @@ def test_nothing_in_a_run_folder_is_executed(tmp_path, monkeypatch):
 
 
 def test_a_policy_that_does_not_fit_is_refused_with_the_difference():
-    assert "its controls lack ['bow_thruster']" in refusal(
+    assert "its controls lack bow_thruster" in refusal(
         "evaluate", "docking-v0", "--policy", "docking-v0", "--set", "boat=trawler"
     )
-    assert "include the unknown ['to_go'" in refusal("evaluate", "docking-v0", "--policy", STORED_RUN)
+    assert "it is not shown to_go" in refusal("evaluate", "docking-v0", "--policy", STORED_RUN)
 
 
 def test_a_policy_that_needs_a_hidden_observation_is_refused_by_its_name(tmp_path):
@@ -106,19 +108,19 @@ def test_a_policy_that_needs_a_hidden_observation_is_refused_by_its_name(tmp_pat
         return run("evaluate", "docking-v0", "--policy", "pilot", "--episodes", 2, "--json", *words).json["mean_return"]
 
     assert mean_return("--set", "hide=[wind_*,range_0]") == mean_return()
-    for policy, message in (("pilot", "steers by 'surge', which hide"), ("pretrained", "observes surge, which hide")):
+    for policy, message in (("pilot", "steers by 'surge', which hide"), ("pretrained", "no shipped agent fits")):
         assert message in refusal("evaluate", "docking-v0", "--policy", policy, "--set", "hide=surge", "--episodes", 2)
     arrays = np.load(STORED_RUN / "policy.npz")
     kept = {name: arrays[name][1:] for name in ("mean", "std", "weight_0")}
     blind = altered(tmp_path, {"observation_names": ["surge", "yaw"], "observation_units": []}, **kept)
-    assert run("evaluate", *SPRINT, "--policy", blind, "--episodes", 2, "--set", "hide=to_go").status == 0
-    assert "its observations lack ['to_go']" in refusal("evaluate", *SPRINT, "--policy", blind)
+    words = ("evaluate", *SPRINT, "--policy", blind, "--episodes", 2, "--json")
+    assert run(*words).json["mean_return"] == run(*words, "--set", "hide=to_go").json["mean_return"]
 
 
 def test_a_pilot_that_counts_columns_gets_the_right_ones_or_is_refused(monkeypatch):
     monkeypatch.setattr(sprint, "make_pilot", lambda _: lambda seen: 1 - seen[:, [1, 2]])
     words = ("evaluate", *SPRINT, "--policy", "pilot", "--episodes", 2, "--json")
-    assert run(*words, "--set", "hide=to_go").json == run(*words).json
+    assert run(*words, "--set", "hide=to_go").json["metrics"] == run(*words).json["metrics"]
     assert "steers by 'yaw'" in refusal(*words, "--set", "hide=yaw")
 
 
@@ -130,14 +132,26 @@ def test_only_flat_policies_are_refused_other_forms(task):
     assert run("evaluate", *task, "--policy", "random", "--episodes", 2, "--json").json["episodes"] == 2
 
 
-def test_a_policy_for_another_berth_runs_with_a_note():
-    result = run("evaluate", "docking-v0", "--policy", "docking-v0", "--set", "berth=stern_in", "--episodes", 1)
-    assert result.status == 0
-    assert "berth='bow_in', and now runs with" in result.err
+@pytest.mark.parametrize("task", ["docking-v0", "docking-v1"])
+def test_a_sloop_under_engine_takes_a_motor_boats_agent_and_keeps_its_sail_down(task):
+    batch = make_batch(task, 1, {"boat": "sloop"})
+    batch.reset(0)
+    agent, seen = hg.load_policy(task), dict(zip(batch.observation_names, batch.observe()[0], strict=True))
+    throttle, steering = agent([seen[name] for name in agent.header.observation_names])
+    (actions,) = resolve_policy(task, find_task(task), batch)(batch.observe())
+    expected = {"throttle": throttle, "steering": steering, "sail_hoist": -1, "sail_angle": 0}
+    assert dict(zip(batch.task.action_names, actions, strict=True)) == expected
 
 
-def test_without_a_fitting_agent_pretrained_says_how_to_train_one():
-    assert "harbor-gym train docking-v0" in refusal("evaluate", "docking-v0", "--set", "boat=cruiser")
+def test_without_a_fitting_agent_pretrained_says_how_to_train_one_and_what_would_run():
+    message = refusal("evaluate", "docking", "--set", "boat=sloop")
+    assert "harbor-gym train docking-v1" in message
+    choices = message.rpartition(": ")[2].strip().split(", ")
+    assert {"docking-v1", "arrival", "mpc", "random"} <= set(choices)
+    for choice in choices:
+        words = ("--policy", choice, "--set", "boat=sloop", "--set", "time_limit_s=1", "--episodes", 1)
+        assert run("evaluate", "docking-v1", *words).status == 0
+    assert refusal("evaluate", *SPRINT).endswith(": pilot, random\n")
     with pytest.raises(InputError, match="harbor-gym train sprint"):
         hg.load_policy("sprint")
 

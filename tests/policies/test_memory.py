@@ -6,9 +6,10 @@ from harbor_gym.envs.batch import Batch
 from harbor_gym.evaluation.episodes import run_episodes
 from harbor_gym.interactive.replay import Replay
 from harbor_gym.policies.loading import resolve_policy
+from harbor_gym.policies.memory import as_policy
 from harbor_gym.registry import find_task
 from tests import remembering, sprint
-from tests.commands import SPRINT, refusal, run
+from tests.commands import SPRINT, refusal
 
 SEEDS = range(10)
 FORMS = ["Counter", "counter", "counter.act", "model", "model.predict", "wrapped", "told"]
@@ -46,9 +47,12 @@ def test_a_replay_forgets_when_it_starts_again(form, durations_s):
         assert replay.result.time_s == durations_s[seed]
 
 
-def test_a_reset_without_a_mask_is_pointed_out_and_left_alone():
-    with pytest.warns(UserWarning, match=r"Maskless\.reset takes no mask"):
-        assert run("evaluate", *SPRINT, "--policy", "tests.remembering:Maskless", "--episodes", 2).status == 0
+def test_a_reset_without_a_mask_is_refused():
+    assert "Maskless.reset takes no mask" in refusal("evaluate", *SPRINT, "--policy", "tests.remembering:Maskless")
+
+
+def test_a_function_whose_observations_are_called_state_is_given_no_other():
+    assert as_policy(lambda state: 2 * state)(np.ones((1, 2))).tolist() == [[2, 2]]
 
 
 def test_a_class_that_takes_arguments_is_refused():

@@ -119,22 +119,20 @@ def test_figures_that_may_be_another_models_are_refused(trained, figures):
     assert all(words in message for words in ("cannot tell", *figures))
 
 
-def test_missing_figures_and_strangers_are_pointed_out(trained):
+def test_missing_figures_are_an_error_and_strangers_are_passed_over(trained):
     save(trained, "model")
-    assert "trained under VecNormalize, but no figures were found" in run(*EVALUATE, "sb3:model").err
-    with pytest.warns(UserWarning, match="no figures were found"):
+    assert "found none. Write sb3:model.zip,FIGURES.pkl, or sb3:model.zip,none" in refusal(*EVALUATE, "sb3:model")
+    with pytest.raises(InputError, match="found none"):
         hg.load_policy("sb3:model")
     small(PPO, "MlpPolicy", hg.make_sb3_env(sprint.ID, 2), **ON_POLICY).learn(16).save("plain")
-    assert "none were found" in run(*EVALUATE, "sb3:plain").err
     trained[1].save("vecnormalize.pkl")
-    assert "trained without VecNormalize, so vecnormalize.pkl is not used" in run(*EVALUATE, "sb3:plain").err
+    assert "uses no VecNormalize figures" in run(*EVALUATE, "sb3:plain").err
 
 
 def test_an_off_policy_model_is_not_taken_for_a_normalised_one(trained):
     save(trained, "ppo", "ppo_vecnormalize.pkl")
     small(SAC, "MlpPolicy", hg.make_sb3_env(sprint.ID, 2), **OFF_POLICY).learn(8).save("sac")
-    found = locate("sb3:sac.zip")
-    assert (found.figures, found.lacks_figures) == (None, False)
+    assert locate("sb3:sac.zip").figures is None
 
 
 def test_a_recurrent_model_forgets_each_episode_and_scores_alike_in_any_batch():
@@ -192,9 +190,9 @@ def test_what_cannot_run_is_refused_with_its_cause(trained):
         cut.writestr("policy.pth", whole.read("policy.pth")[:100])
     causes = {
         "absent.zip": "no such model",
-        ".": "is a folder; name the model in it: cut.zip",
+        ".": "no such model",
         "notes.zip": "is not a Stable-Baselines3 model",
-        "cut.zip": "cannot load cut.zip",
+        "cut.zip,none": "cannot load cut.zip",
         "discrete": "its actions are Discrete(2)",
         "pendulum": "its actions are Box(-2.0, 2.0, (1,)",
         "model,absent.pkl": "there is no file 'absent.pkl'",
@@ -204,7 +202,7 @@ def test_what_cannot_run_is_refused_with_its_cause(trained):
     }
     for choice, cause in causes.items():
         assert cause in refusal(*EVALUATE, f"sb3:{choice}")
-    assert "takes observations of shape (3,), not shape (" in refusal("evaluate", "docking-v0", "--policy", "sb3:model")
+    assert "takes observations of shape (3,) and" in refusal("evaluate", "docking", "--policy", "sb3:model,none")
     assert "this command reads" in refusal(*EVALUATE, "sb3:model,figures.pkl", "--csv", "figures.pkl")
 
 
@@ -226,9 +224,3 @@ def test_nothing_is_unpickled_without_the_prefix(trained):
     assert "no Stable-Baselines3 model" in refusal("export", "sb3:model.zip")
     assert not Path("sprung").exists()
     assert "runs code when it is loaded" in " ".join(run("watch", "--help").out.replace("│", " ").split())
-
-
-def test_a_module_named_sb3_still_gives_its_callables(monkeypatch):
-    Path("sb3.py").write_text("from tests.sprint import full_ahead")
-    monkeypatch.delitem(sys.modules, "sb3", raising=False)
-    assert run(*EVALUATE, "sb3:full_ahead", "--json").json["success_rate"] == 1

@@ -73,6 +73,7 @@ def test_another_version_of_a_task_does_not_get_its_config(monkeypatch):
         ("steps = 1e15", "steps"),
         ("num_envs = 65536\n[ppo]\nn_steps = 4096", "over the limit"),
         ("env = 3", "env"),
+        ("format = 2\n[sac]\ntau = 1", r"\[sac\] would have no effect"),
     ],
 )
 def test_a_bad_file_is_refused(tmp_path, text, message):
@@ -83,7 +84,15 @@ def test_a_bad_file_is_refused(tmp_path, text, message):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"algo": "dqn"}, "unknown algo"), ({"sac": {"tau": 1}}, "would do nothing"), ({"ppo": 1}, "is a table")],
+    [
+        ({"algo": "dqn"}, "unknown algo"),
+        ({"sac": {"tau": 1}}, "would do nothing"),
+        ({"tau": 1}, "tau would have no effect, as the algorithm is ppo"),
+        ({"gama": 1}, "did you mean 'gamma'"),
+        ({"num_env": 1}, "did you mean 'num_envs'"),
+        ({"format": 1}, "not a setting"),
+        ({"ppo": 1}, "is a table"),
+    ],
 )
 def test_a_bad_setting_is_refused(settings, message):
     with pytest.raises(InputError, match=message):

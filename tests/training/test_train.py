@@ -11,9 +11,11 @@ import pytest
 import torch
 from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.nn import LayerNorm, Linear, ReLU, Tanh
 
 import harbor_gym as hg
 from harbor_gym.envs.batch import Batch
+from harbor_gym.errors import InputError
 from harbor_gym.evaluation.episodes import FIRST_RESERVED_SEED
 from harbor_gym.training import learners
 from harbor_gym.training.config import MAX_SEED, MAX_TRAINING_ENVS, resolve_config
@@ -26,6 +28,7 @@ from tests.commands import QUICK, QUICK_PPO, SPRINT, as_flags, refusal, run, sta
 
 QUICK_SAC = QUICK | {"algo": "sac", "learning_starts": 64, "batch_size": 64, "net_arch": [16], "buffer_size": 4096}
 both_algorithms = pytest.mark.parametrize("settings", [QUICK_PPO, QUICK_SAC], ids=["ppo", "sac"])
+CRASH_OR_SUCCESS = hg.Outcome.CRASH, hg.Outcome.SUCCESS
 TRAIN = ("train", *SPRINT, *as_flags(QUICK_PPO))
 
 
@@ -81,13 +84,37 @@ def test_seeds_of_runs_sittings_validation_and_evaluation_never_meet():
 
 
 @both_algorithms
-def test_the_numpy_network_acts_as_the_learner_does(settings):
-    config, batch = resolve_config("sprint", settings), Batch(sprint.Sprint, 16)
-    env = learners.make_normalised_env(config, batch)
-    model = learners.make_learner(config, env).learn(256)
+def test_the_numpy_network_acts_as_the_learner_does(settings, tmp_path):
+    session = session_for(resolve_config("sprint", settings), RunFolder(tmp_path))
+    model = session.model.learn(256)
     raw = np.random.default_rng(0).uniform(-10, 10, (50, 3)).astype(np.float32)
-    expected, _ = model.predict(env.normalize_obs(raw), deterministic=True)
-    np.testing.assert_allclose(learners.to_network(model, config, batch)(raw), expected, atol=1e-5)
+    expected, _ = model.predict(model.get_vec_normalize_env().normalize_obs(raw), deterministic=True)
+    np.testing.assert_allclose(session.network()(raw), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("modules", "lost"),
+    [
+        ([Linear(3, 4), Tanh(), LayerNorm(4), Tanh(), Linear(4, 2)], "layer 2 .* LayerNorm"),
+        ([Linear(3, 4), ReLU(), Linear(4, 2)], "layer 1 .* ReLU"),
+        ([Linear(3, 4), Linear(4, 2)], "layer 1 .* Linear"),
+        ([Linear(3, 2), Tanh()], "layer 1 .* Tanh"),
+        ([Linear(3, 2, bias=False)], "bias=False"),
+    ],
+)
+def test_a_layer_that_a_policy_file_cannot_keep_is_refused(modules, lost):
+    with pytest.raises(InputError, match=lost):
+        learners.as_network(resolve_config("sprint", {}), Batch(sprint.Sprint, 1), 0, modules, *np.ones((2, 3)), 10)
+
+
+def test_crashes_are_logged_and_printed_beside_success(tmp_path, monkeypatch):
+    monkeypatch.setattr(sprint.Sprint, "outcomes", lambda task: np.where(task.goal[:, 0] > 3.5, *CRASH_OR_SUCCESS))
+    result = run(*TRAIN, "--steps", 256, "--out", tmp_path)
+    (row,), score = RunFolder(tmp_path).read_progress(), RunFolder(tmp_path).read_record()["score"]
+    assert row["crash_rate"] == pytest.approx(1 - row["success_rate"], abs=1e-3) == pytest.approx(0.75, abs=0.1)
+    assert row["validation_crash_rate"] == 1 - row["validation_success_rate"]
+    assert f"crashes {100 * row['validation_crash_rate']:.1f} % (" in result.err
+    assert f"{100 * score['outcomes']['crash'] / 32:.1f} % (" in result.out.splitlines()[5]
 
 
 def test_quick_tanh_is_tanh():
@@ -110,7 +137,7 @@ def test_resuming_restores_weights_optimiser_normaliser_and_steps(settings, tmp_
     folder.write_config(config)
     first = session_for(config, folder)
     first.run()
-    before, after = (learners.learner_state(session.model) for session in (first, session_for(config, folder)))
+    before, after = (session._learner_state() for session in (first, session_for(config, folder)))
     assert after["steps"] == 512
     for name, parameters in before["parameters"].items():
         saved, restored = (found.get("state", found) for found in (parameters, after["parameters"][name]))
@@ -150,11 +177,13 @@ def test_a_killed_run_goes_on_from_its_last_checkpoint(tmp_path):
     finally:
         process.kill()
         process.communicate()
-    (tmp_path / "checkpoint.pt.partial").write_text("cut short")
+    (tmp_path / ".partial-x").mkdir()
+    (tmp_path / ".partial-x" / "checkpoint.pt").write_text("cut short")
     saved = torch.load(folder.checkpoint_file, weights_only=False)
     steps, rows = saved["learner"]["steps"], len(saved["history"]["rows"])
     assert run("train", *SPRINT, "--out", tmp_path, "--resume", "--steps", steps + 256).status == 0
     assert [row["steps"] for row in folder.read_progress()[rows - 1 :]] == [steps, steps + 256]
+    assert not list(tmp_path.glob(".partial-*"))
 
 
 def test_a_run_stopped_before_its_first_checkpoint_leaves_its_folder_free(tmp_path, monkeypatch):

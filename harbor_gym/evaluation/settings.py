@@ -1,0 +1,123 @@
+"""In which task and with which options a policy runs: those it was trained with, unless it is told otherwise."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from harbor_gym.envs.batch import Batch, task_class
+from harbor_gym.envs.options import EnvOptions
+from harbor_gym.errors import InputError, note
+from harbor_gym.evaluation.episodes import make_batch
+from harbor_gym.policies import loading
+from harbor_gym.policies.header import PolicyHeader, file_named, self_contained
+from harbor_gym.policies.memory import Policy
+from harbor_gym.policies.sb3_files import locate, names_sb3_model
+from harbor_gym.registry import Registration, find_task
+from harbor_gym.specs.files import read_table
+
+
+@dataclass(frozen=True)
+class Setting:
+    policy: str
+    task: Registration
+    options: dict[str, Any]
+    told: Mapping[str, Any] = field(default_factory=dict)
+    """Those of the options that the policy does not bring by itself."""
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        return changed_options(self.task, self.options)
+
+    def driver(self, batch: Batch) -> Policy:
+        policy = loading.resolve_policy(self.policy, self.task, batch)
+        self.remark(batch)
+        return policy
+
+    def remark(self, batch: Batch) -> None:
+        """Say where the policy runs otherwise than it was trained, or which figures a model runs behind."""
+        name = loading.pretrained(self.task, batch) if self.policy == "pretrained" else self.policy
+        if names_sb3_model(name):
+            figures = locate(name).figures
+            note(f"{name} uses " + (f"the VecNormalize figures in {figures}" if figures else "no VecNormalize figures"))
+        elif loading.names_a_network(name) and (differences := self._differences(loading.load_network(name).header)):
+            note(f"{name} was trained {'; '.join(differences)}")
+
+    def _differences(self, header: PolicyHeader) -> list[str]:
+        found = [f"in {header.task}, and now runs in {self.task.id}"] if header.task != self.task.id else []
+        pair = header.options | {"reward_fn": header.reward_fn}, self.options
+        trained, now = (changed_options(self.task, self_contained(options)) for options in pair)
+        keys = [key for key in trained | now if trained.get(key) != now.get(key)]
+        own = self_contained(_defaults(self.task))
+        before = loading.describe_options({key: trained.get(key, own.get(key) or "the task's own") for key in keys})
+        after = loading.describe_options({key: self.options.get(key, "the task's own") for key in keys})
+        return found + ([f"with {before}, and now runs with {after}"] if keys else [])
+
+
+def settle(task: str | None, policies: Sequence[str], given: Mapping[str, Any]) -> list[Setting]:
+    """`task` and `given` are what the user said. A policy that knows nothing goes with the first that does."""
+    networks = filter(loading.names_a_network, policies)
+    headers = {each: loading.load_network(each, loading.KEYWORDS).header for each in networks}
+    if task is None and not headers:
+        raise InputError(f"name a TASK from `harbor-gym list`, as the policy {policies[0]} does not bring one")
+    tasks = {find_task(task or header.task, header.task) for header in headers.values()} or {find_task(str(task))}
+    if len(tasks) > 1:
+        raise InputError(f"the policies were trained in {' and '.join(sorted(t.name for t in tasks))}; name one TASK")
+    (registration,) = tasks
+    options = {each: _laid_over(registration, each, header, given) for each, header in headers.items()}
+    first = next(iter(options.values()), dict(given))
+    return [
+        Setting(each, registration, options.get(each, first), given if each in options else first)
+        for each in dict.fromkeys(policies)
+    ]
+
+
+def _laid_over(task: Registration, policy: str, header: PolicyHeader, given: Mapping[str, Any]) -> dict[str, Any]:
+    brought = {key: value for key, value in changed_options(task, header.options).items() if key in option_names(task)}
+    tables = [key for key in given.keys() - {"boat", "harbor"} if given[key] and isinstance(given[key], dict)]
+    merged = {key: brought[key] | given[key] for key in tables if isinstance(brought.get(key), dict)}
+    kept = {key: value for key, value in brought.items() if key not in given}
+    for key, value in kept.items():
+        if (file := file_named(key, value)) and not file.is_file():
+            raise InputError(f"{policy} was trained with the {key} {file}, which is not found; give --set {key}=FILE")
+    options = without_idle(task.name, brought | dict(given) | merged, kept)
+    if kept := {key: options[key] for key in kept if key in options}:
+        note(f"{policy} brings the options that it was trained with: {loading.describe_options(kept)}")
+    return options
+
+
+def without_idle(task: str, options: Mapping[str, Any], stored: Collection[str]) -> dict[str, Any]:
+    """Less those `stored` options that would do nothing. Any other fault is left for the real batch to report."""
+    kept = dict(options)
+    try:
+        if kept.keys() & stored:  # tried with no reward_fn, which a stored file may name
+            make_batch(task, 1, {key: kept[key] for key in kept.keys() - {"reward_fn", "reward_weights"}})
+    except InputError as error:
+        if (idle := re.search(r"(\w+)\.?(\S*) would have no effect", str(error))) and idle[1] in kept.keys() & stored:
+            value = kept.pop(idle[1])
+            rest = {idle[1]: {name: value[name] for name in value if name != idle[2]}} if idle[2] else {}
+            return without_idle(task, kept | rest, stored)
+    return kept
+
+
+def changed_options(task: Registration, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are not the task's own. A policy knows the task's own boat by its name."""
+    own = _defaults(task)
+    changed = {key: value for key, value in options.items() if key not in own or _span(value) != _span(own[key])}
+    if file_named("boat", own.get("boat")) and options.get("boat") == read_table(own["boat"], "boats")[0].get("name"):
+        changed.pop("boat", None)
+    return changed
+
+
+def option_names(task: Registration) -> set[str]:
+    return {*task_class(task.task).option_names(), *EnvOptions.model_fields}
+
+
+def _defaults(task: Registration) -> dict[str, Any]:
+    kind = task_class(task.task)
+    fields = EnvOptions.model_fields | kind.Options.model_fields
+    return {**{key: field.default for key, field in fields.items()}, **kind.env_defaults, **kind.defaults}
+
+
+def _span(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value, value]
