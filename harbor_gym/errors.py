@@ -1,7 +1,6 @@
 """Errors that a user can put right. The command line prints these without a traceback."""
 
 import sys
-import warnings
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib import import_module
@@ -20,12 +19,9 @@ class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message says how to get it."""
 
 
-class IgnoredOptionWarning(UserWarning):
-    """An option was accepted, but can have no effect."""
-
-
-def warn_ignored(option: str, reason: str) -> None:
-    warnings.warn(f"{option} has no effect: {reason}", IgnoredOptionWarning, stacklevel=3)
+def idle_option(option: str, reason: str) -> InputError:
+    """`reason` names what would let it act, or what to use instead."""
+    return InputError(f"{option} would have no effect: {reason}")
 
 
 def note(text: str) -> None:

@@ -1,4 +1,4 @@
-"""Run every task through TorchRL, Minari and Tianshou, with `flat_info=True` and no glue.
+"""Run every task through TorchRL, Minari and Tianshou, with no option and no glue.
 
 They are too heavy for `make test`, so they have an extra of their own:
 
@@ -20,7 +20,6 @@ from tianshou.data import Batch, Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv
 from torchrl.envs import GymEnv, check_env_specs
 
-from harbor_gym.errors import IgnoredOptionWarning
 from harbor_gym.registry import TASKS
 
 STEPS = 6
@@ -92,7 +91,6 @@ def check_tianshou(env_id: str, count: int = 4) -> None:
 
 
 def main() -> None:
-    warnings.simplefilter("error", IgnoredOptionWarning)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["MINARI_DATASETS_PATH"] = folder
         for library, check in (("torchrl", check_torchrl), ("minari", check_minari), ("tianshou", check_tianshou)):

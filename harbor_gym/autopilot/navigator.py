@@ -1,4 +1,4 @@
-"""The task's view of one boat, kept up from readings. It calls the task's own functions, as plain Python."""
+"""The task's view of one boat that is not simulated: it is put wherever the readings say, and never moved."""
 
 import math
 from typing import Any
@@ -6,106 +6,127 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.autopilot.readings import RANGES, Reading, UnusableError
-from harbor_gym.envs.bookkeeping import clip_observations
-from harbor_gym.outcome import Outcome
+from harbor_gym.autopilot.readings import Reading, UnusableError
+from harbor_gym.envs.step import FINISH, JUDGE, LEVERS, OBSERVE, ORDER, RESTART, SUCCESS
+from harbor_gym.envs.stepper import Stepper
+from harbor_gym.errors import InputError
+from harbor_gym.harbors.approaches import describe_berths, misfit, resolve_choice
+from harbor_gym.harbors.passages import plan_passages
+from harbor_gym.harbors.plans import Plan, Site, without_routes
 from harbor_gym.simulation import Floats
+from harbor_gym.specs.harbor import Harbor
 from harbor_gym.tasks.arrival import Arrival
-from harbor_gym.tasks.berthing.instruments import MEMORY_ROWS, observe_readings, remember_order
-from harbor_gym.tasks.berthing.plotter import PLOTTER, plot_position, set_mark
-from harbor_gym.tasks.berthing.records import EPISODE
-from harbor_gym.tasks.berthing.rules import judge
-from harbor_gym.tasks.berthing.starts import take_berth
+from harbor_gym.tasks.berthing.rules import write_rules
+from harbor_gym.tasks.berthing.task import HarborTask
 from harbor_gym.tasks.docking_v1 import DockingV1
-from harbor_gym.tasks.kernels.levers import control_for
+
+_BERTHED_RULES = ("berthed_lengths", "berthed_heading_deg", "berthed_speed_m_s", "berthed_turn_deg_s")
+_SLACK = 1.5  # on those, once berthed, so that noise in the readings does not unberth a boat that lies still
 
 
-def _records(array: np.ndarray) -> Any:
-    """With fields as attributes, as compiled code has them."""
-    return array.view(np.recarray)
+def _one_berth(harbor: Harbor, choice: str) -> tuple[int, str]:
+    names = [berth.name for berth in harbor.berths]
+    manner, wanted = ("", set()) if choice == "any" and choice not in names else resolve_choice(harbor, choice)
+    if len(wanted) != 1:
+        examples = ", ".join(repr(names[index]) for index in sorted(wanted or range(len(names)))[:3])
+        raise InputError(f"berth: an autopilot needs one berth, not {choice!r}; give a name, such as {examples}")
+    return wanted.pop(), manner
+
+
+def _straight_in(site: Site, choice: str) -> Plan:
+    """The harbour needs no start area."""
+    harbor = site.harbors[0]
+    index, manner = _one_berth(harbor, choice)
+    if cause := misfit(harbor, index, site.boat, manner):
+        raise InputError(f"{harbor.source}: berth {choice!r}: {cause}")
+    return without_routes(manner, describe_berths(harbor, site.boat, [(index, manner)]))
+
+
+def _along_a_route(site: Site, choice: str) -> Plan:
+    index, manner = _one_berth(site.harbors[0], choice)
+    return plan_passages(site, f"{site.harbors[0].berths[index].name}:{manner}")
+
+
+class FromTheFairway(DockingV1):
+    parts = DockingV1.parts._replace(route=_straight_in)
+
+
+class FromTheEntrance(Arrival):
+    parts = Arrival.parts._replace(route=_along_a_route)
 
 
 class Navigator:
-    """`task` has one boat, which is never stepped: it is put wherever the readings say, to look at the chart."""
+    """`task` has one boat, whose instruments have no error, so that they read what is put into its state."""
 
-    def __init__(self, task: DockingV1) -> None:
-        self.task, self._course, self._levers = task, _records(task.course)[0], _records(task.levers)
-        self._approach = _records(task._approaches)[0]
-        task.sim.contacts["key"] = 0  # with this key every neighbour is at home, which is the safe guess
-        task.sim.clear_berth(int(self._approach.berth))
-        task.sim.ranges(len(RANGES), task.ray_range_m)  # compiled now, and not with the boat under way
-        self._place(Reading(0j, 0.0, 0j, 0.0, 0j, None))
+    def __init__(self, task: HarborTask) -> None:
+        self.task, self._stepper, rules = task, Stepper(task), task.options
+        self._rules = rules, rules.model_copy(update={name: _SLACK * getattr(rules, name) for name in _BERTHED_RULES})
+        self._place(Reading(0j, 0.0, 0j, 0.0, 0j, None))  # compiled now, and not with the boat under way
         self.reset()
 
     def reset(self) -> None:
-        self._episode, self._mark = _records(np.zeros(2, EPISODE))
-        take_berth(self._approach, self._episode)
-        self._memory = np.zeros((MEMORY_ROWS, len(self._levers)))
-        self._plotter: Any = None
+        self._stepper.launch(RESTART, np.ones(1, np.bool_))
+        self.task.sim.contacts["key"] = 0  # with this key every neighbour is at home, which is the safe guess
+        self._seeks_route = len(self.task.plan.passages) > 0
         self.interrupt_hold()
 
     def interrupt_hold(self) -> None:
-        self._episode.held_s, self.berthed = -self._course.step_s, False
+        self.task.episodes["held_s"] = -self.task.control_step_s
+        self._set_berthed(False)
+
+    def _set_berthed(self, berthed: bool) -> None:
+        self.berthed = berthed
+        write_rules(self.task.course[0], self._rules[berthed])
 
     def controls(self, actions: Floats) -> list[float]:
-        return [float(control_for(lever, action)) for lever, action in zip(self._levers, actions, strict=True)]
+        self.task.actions[0] = actions
+        self._stepper.launch(LEVERS)
+        return self._stepper.controls[0].tolist()
 
     def remember(self, actions: Floats) -> None:
         """These orders stood for one step."""
-        remember_order(self._course, self._levers, actions, self._memory)
+        self.task.ordered_actions[0] = actions
+        self._stepper.launch(ORDER)
 
     def check_on_chart(self, reading: Reading) -> None:
         """A length is allowed beyond the bounds, so that noise at an entrance stops nobody."""
-        place, (south_west, north_east) = (reading.place_m.real, reading.place_m.imag), self._episode.bounds_m
-        if (off_m := np.max([south_west - place, place - north_east])) > self._course.length_m:
-            raise UnusableError(f"the position is {off_m:,.0f} m outside the bounds of {self.task.harbor.source}")
+        task, place = self.task, (reading.place_m.real, reading.place_m.imag)
+        south_west, north_east = task.episodes["bounds_m"][0]
+        if (off_m := np.max([south_west - place, place - north_east])) > task.sim.boat.length_m:
+            raise UnusableError(f"the position is {off_m:,.0f} m outside the bounds of {task.harbor.source}")
 
     def observe(self, reading: Reading) -> NDArray[np.float32]:
-        """Once a step. All that the task offers, in its order."""
-        task, sim = self.task, self.task.sim
+        """Once a step. All that the task offers, in its order. Ranges that are not read come from the chart."""
         self._place(reading)
-        ranges_m: Any = sim.ranges(len(RANGES), task.ray_range_m)[0] if reading.ranges_m is None else reading.ranges_m
-        row, observations = reading.as_row(ranges_m), np.empty((1, len(task.offered_observations)), np.float32)
-        observe_readings(self._course, self._aim((row[0], row[1])), row, self._memory, observations[0])
-        clip_observations(0, task.observation_limit, observations)
-        outcome = judge(self._course, self._episode, _records(sim.states)[0], _records(sim.contacts)[0])
-        self.berthed = outcome == Outcome.SUCCESS
-        return observations[0]
+        if self._seeks_route:
+            self._join_route((reading.place_m.real, reading.place_m.imag))
+        step = self._stepper.launch(JUDGE | OBSERVE | FINISH)
+        self._set_berthed(step.outcomes.item() == SUCCESS)
+        if reading.ranges_m is not None:
+            step.observations[0, -len(reading.ranges_m) :] = np.minimum(reading.ranges_m / self.task.ray_range_m, 1.0)
+        return step.observations[0]
 
     def _place(self, reading: Reading) -> None:
-        place, velocity = reading.place_m, reading.velocity_m_s
-        self.task.sim.set_state(
+        sim, place, velocity, wind = self.task.sim, reading.place_m, reading.velocity_m_s, reading.wind_m_s
+        sim.set_state(
             [place.real, place.imag, 0, 0, 0, reading.heading_rad],
             [velocity.real, velocity.imag, 0, 0, 0, reading.turn_rad_s],
         )
+        sim.states["wind_m_s"] = wind.real, wind.imag
 
-    def _aim(self, position: tuple[float, float]) -> Any:
-        """The berth, or a mark on the route that stands in for it."""
-        if not isinstance(self.task, Arrival):
-            return self._episode
-        waypoints = _records(self.task.kit.waypoints)
-        if self._plotter is None:
-            self._plotter = self._join_route(waypoints, position)
-        if self._plotter.cruising:
-            plot_position(self._course, waypoints, self._plotter, position)
-        if not self._plotter.cruising:
-            return self._episode
-        set_mark(self._course, waypoints, self._plotter, position, self._mark)
-        return self._mark
-
-    def _join_route(self, waypoints: Any, position: tuple[float, float]) -> Any:
+    def _join_route(self, position: tuple[float, float]) -> None:
         """The route of the entrance that the boat is in, from its start; or else the nearest point of any route."""
-        distances_m = np.hypot(waypoints.north_m - position[0], waypoints.east_m - position[1])
-        joins = []
-        for passage in _records(self.task.kit.passages):
-            entrance, first, last = passage.from_entrance, passage.first, passage.last
-            radius_m = math.hypot(entrance.area_half_width_m, entrance.stretches[0, 1]) + 0.5 * self._course.length_m
-            if (away_m := math.dist(position, entrance.area_centre_m)) <= radius_m:
+        _, entrances, passages, waypoints = self.task.plan
+        distances_m = np.hypot(waypoints["north_m"] - position[0], waypoints["east_m"] - position[1])
+        joins: list[Any] = []
+        for entrance, first, last in zip(entrances, passages["first"], passages["last"], strict=True):
+            radius_m = math.hypot(entrance["area_half_width_m"], entrance["stretches"][0, 1])
+            away_m = math.dist(position, entrance["area_centre_m"])
+            if away_m <= radius_m + 0.5 * self.task.sim.boat.length_m:
                 joins.append((False, away_m, first, last, first))
             else:
                 leg = first + np.argmin(distances_m[first : max(last, first + 1)])
                 joins.append((True, distances_m[leg], first, last, leg))
-        plotter = _records(np.zeros(1, PLOTTER))[0]
-        *_, plotter.first, plotter.last, plotter.leg = min(joins)
-        plotter.cruising = True
-        return plotter
+        plotter = self.task.plotters[0]
+        *_, plotter["first"], plotter["last"], plotter["leg"] = min(joins)
+        plotter["cruising"], self._seeks_route = True, False

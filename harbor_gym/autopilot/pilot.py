@@ -8,8 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from harbor_gym.autopilot.berthing import FromTheEntrance, FromTheFairway
-from harbor_gym.autopilot.navigator import Navigator
+from harbor_gym.autopilot.navigator import FromTheEntrance, FromTheFairway, Navigator
 from harbor_gym.autopilot.readings import Reading, UnusableError, number, take_reading
 from harbor_gym.envs.hiding import hidden_names
 from harbor_gym.envs.options import Names
@@ -20,7 +19,7 @@ from harbor_gym.policies.network import Network
 from harbor_gym.simulation import Floats
 from harbor_gym.specs.files import Spec, validate
 from harbor_gym.specs.harbor import Harbor, load_harbor
-from harbor_gym.tasks.docking_v1 import DockingV1
+from harbor_gym.tasks.base import Task
 
 _TASK_OPTIONS = ("throttle_limit", "idle", "joystick", "separate_throttles")
 _EARLY_SHARE = 0.25  # of a step: a loop that wakes this much too soon is on time
@@ -67,7 +66,13 @@ class Autopilot:
             for_task.setdefault("joystick", True)
         has_route = own.task == "arrival" if own.task else header is not None and "Arrival" in header.task
         task = (FromTheEntrance if has_route else FromTheFairway)(
-            1, boat=boat, harbor=load_harbor(harbor), berth=own.berth, hold_in_neutral=False, **for_task
+            1,
+            boat=boat,
+            harbor=load_harbor(harbor),
+            berth=own.berth,
+            hold_in_neutral=False,
+            instrument_error=0,
+            **for_task,
         )
         self.control_names: tuple[str, ...] = tuple(task.action_names)
         self.control_step_s: float = task.control_step_s
@@ -153,7 +158,7 @@ class Autopilot:
         return np.clip(actions, -1.0, 1.0)
 
 
-def _observed_names(policy: Callable[..., Any], task: DockingV1, hide: Sequence[str]) -> Sequence[str]:
+def _observed_names(policy: Callable[..., Any], task: Task, hide: Sequence[str]) -> Sequence[str]:
     """A policy file names what it saw, which is less than all if it was trained with some hidden."""
     offered = list(task.offered_observations)
     hidden = hidden_names(offered, hide)

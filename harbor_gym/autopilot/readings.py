@@ -1,4 +1,4 @@
-"""From a boat's readings by name to the row that the docking task's own instruments would fill."""
+"""From a boat's readings by name to where it is, how it moves, and what it senses."""
 
 import cmath
 import math
@@ -10,7 +10,7 @@ import numpy as np
 from harbor_gym.simulation import Floats
 from harbor_gym.specs.earth import north_east_m
 from harbor_gym.specs.harbor import Harbor
-from harbor_gym.tasks.berthing.instruments import ERRORS
+from harbor_gym.tasks.berthing.records import ERRORS
 
 RANGES = tuple(name for name in ERRORS if name.startswith("range"))
 # No boat in a harbour reads more than these, so a larger value is an instrument's mark for "invalid".
@@ -30,11 +30,6 @@ class Reading(NamedTuple):
     turn_rad_s: float
     wind_m_s: complex
     ranges_m: Floats | None
-
-    def as_row(self, ranges_m: Floats) -> Floats:
-        """In the order of `ERRORS`."""
-        place, velocity, wind = ((one.real, one.imag) for one in (self.place_m, self.velocity_m_s, self.wind_m_s))
-        return np.array([*place, self.heading_rad, *velocity, self.turn_rad_s, *wind, *ranges_m])
 
 
 def number(readings: Mapping[str, Any], name: str) -> float:

@@ -85,8 +85,8 @@ def show(
     harbor = load_harbor(name_or_file)
     misfits: dict[int, str | None] = {}
     if boat is not None:
+        from harbor_gym.harbors.approaches import manners_for, misfit
         from harbor_gym.naval.loading import load_boat
-        from harbor_gym.tasks.berthing.approaches import manners_for, misfit
 
         vessel = load_boat(boat)
         harbor = harbor.fitted_to(vessel.length_m, vessel.beam_m)

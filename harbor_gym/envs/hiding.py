@@ -4,9 +4,6 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from harbor_gym.errors import InputError, suggest
 from harbor_gym.tasks.base import Task
 
@@ -32,8 +29,3 @@ def shown(task: Task, per_observation: Iterable[T]) -> tuple[T, ...]:
     """Of one thing for each of the task's observations, those that go with what the agent gets."""
     named = zip(task.observation_names, per_observation, strict=False)  # a task may state no units
     return tuple(thing for name, thing in named if name not in task._hidden_observations)
-
-
-def columns_to_pick(task: Task) -> NDArray[np.int64]:
-    """Empty if nothing is hidden, so that nothing need be copied."""
-    return np.array(shown(task, range(len(task.observation_names))) if task._hidden_observations else (), np.int64)

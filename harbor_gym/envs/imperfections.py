@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harbor_gym.envs.options import EnvOptions
-from harbor_gym.errors import InputError, suggest, warn_ignored
+from harbor_gym.errors import InputError, idle_option, suggest
 from harbor_gym.jit.compiling import inlined
 from harbor_gym.physics.streams import error_streams, sensor_error, uniform
 from harbor_gym.tasks.base import Task
@@ -21,10 +21,6 @@ class Imperfections(NamedTuple):
     delay_range_steps: tuple[float, float]
     drawn: Array  # for each boat's episode
     newest_first: Array  # each boat's recent actions
-
-    @property
-    def are_any(self) -> bool:
-        return len(self.errors) > 0 or self.delay_range_steps[1] > 0
 
 
 def make_imperfections(task: Task, options: EnvOptions) -> Imperfections:
@@ -45,7 +41,7 @@ def _per_observation(spread: float | Mapping[str, float], task: Task, option: st
     for name in spread.keys() - names:
         raise InputError(f"{option}: no observation is named {name!r}; {suggest(name, names)}")
     for name in spread.keys() & task._hidden_observations:
-        warn_ignored(f"{option}.{name}", "hide leaves that observation out")
+        raise idle_option(f"{option}.{name}", "hide leaves that observation out")
     return np.array([spread.get(name, 0.0) for name in names], np.float64)
 
 

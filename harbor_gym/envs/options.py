@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from harbor_gym.specs.files import Spec, check_range
-from harbor_gym.tasks.base import Task
 
 MAX_ENVS = 2**20
 MAX_ACTION_DELAY_S = 5.0
@@ -38,8 +37,3 @@ class EnvOptions(Spec):
     @classmethod
     def _widen_to_a_range(cls, delay: Any) -> Any:
         return delay if isinstance(delay, list | tuple) else (delay, delay)
-
-
-def keys_of_environment(task: type[Task]) -> set[str]:
-    """A task may have had an option of its own by one of the newer names, and keeps it."""
-    return set(EnvOptions.model_fields) - ({"hide", "observation"} & task.Options.model_fields.keys())

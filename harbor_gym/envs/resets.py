@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from harbor_gym.envs.options import EnvOptions
-from harbor_gym.errors import suggest, warn_ignored
+from harbor_gym.errors import InputError, idle_option, suggest
 from harbor_gym.specs.weather import MATCHING, WEATHER_KEYS
 from harbor_gym.tasks.base import Task
 
@@ -17,25 +15,16 @@ _LIBRARY_OPTIONS = ("reset_mask", "minari_autoseed")
 
 
 def episode_weather(task: Task, options: Any) -> dict[str, Any]:
-    """The weather keys among a reset's options. Any other option draws a warning."""
-    if not isinstance(options, Mapping):
-        if options is not None:
-            warn_ignored("options", f"reset takes a dict of weather keys, not a {type(options).__name__}")
-        return {}
-    keys = {}
-    for key, value in options.items():
-        if key in WEATHER_KEYS:
-            keys[key] = value
-        elif key in task.option_names() or key in EnvOptions.model_fields:
-            warn_ignored(key, "it is fixed when the environment is made, and reset takes only weather keys")
-        elif key not in _LIBRARY_OPTIONS:
-            warn_ignored(str(key), f"reset takes only weather keys; {suggest(str(key), WEATHER_KEYS)}")
-    if keys and task.sim.dof == 3:
-        if np.any(np.array(keys.get("wave_height_m", 0), object) != 0):
-            del keys["wave_height_m"]
-            warn_ignored("wave_height_m", "waves need an environment made with dof=6")
-        if task.sim.weather.wave_height_m == MATCHING:  # or this episode's wind would raise some
-            keys["wave_height_m"] = 0.0
+    """The weather keys among a reset's options. Any other option is refused."""
+    if not isinstance(options, Mapping | None):
+        raise InputError(f"options: reset takes a dict of weather keys, not a {type(options).__name__}")
+    keys = {key: value for key, value in (options or {}).items() if key not in _LIBRARY_OPTIONS}
+    for key in (key for key in keys if key not in WEATHER_KEYS):
+        if key in task.option_names() or key in EnvOptions.model_fields:
+            raise idle_option(key, "give it when the environment is made, as reset takes only weather keys")
+        raise InputError(f"unknown option {key!r}: reset takes only weather keys; {suggest(str(key), WEATHER_KEYS)}")
+    if keys and task.sim.dof == 3 and task.sim.weather.wave_height_m == MATCHING:
+        keys.setdefault("wave_height_m", 0.0)  # or this episode's wind would raise some
     return keys
 
 

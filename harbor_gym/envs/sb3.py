@@ -12,13 +12,13 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from harbor_gym.envs.batch import Batch, refuse_unknown_keywords
-from harbor_gym.envs.bookkeeping import ENDED, SUCCESS, Stepped
-from harbor_gym.envs.flat_info import by_boat
 from harbor_gym.envs.forms.choice import row_of
+from harbor_gym.envs.info import by_boat
 from harbor_gym.envs.options import EnvOptions
 from harbor_gym.envs.resets import episode_weather
+from harbor_gym.envs.step import ENDED, Stepped
 from harbor_gym.envs.view import BatchView
-from harbor_gym.errors import InputError, require, warn_ignored
+from harbor_gym.errors import InputError, idle_option, require
 from harbor_gym.registry import find_task
 
 require("stable_baselines3", "train")
@@ -77,13 +77,14 @@ class BoatVecEnv(BatchView, VecEnv):
         for boats in alike.values():
             batch.restart(seeds, np.isin(np.arange(self.num_envs), boats), weathers[boats[0]])
         self._tally.clear(...)
-        if batch.flat_info and self._describe_every_step:
-            self.reset_infos = by_boat(batch.reset_info())
+        step = batch.look()
+        if self._describe_every_step:
+            self.reset_infos = by_boat(batch.info.columns(step.outcomes, step.weighted, step.figures))
         self._reset_seeds()
         self._reset_options()
         if self.render_mode == "human":
             batch.render(0)
-        return batch.observe()
+        return step.observations
 
     def step_async(self, actions: NDArray[np.floating]) -> None:
         self._actions = actions
@@ -92,44 +93,20 @@ class BoatVecEnv(BatchView, VecEnv):
         step = self.batch.advance(self._actions, restart_ended=True)
         terminated, _, dones = step.flags
         ended = np.flatnonzero(dones)
+        columns = self.batch.info.columns(step.outcomes, step.weighted, step.last_figures)
+        columns["TimeLimit.truncated"] = dones & ~terminated
         if self._describe_every_step:
-            infos = self._describe_all(step)
+            infos = by_boat(columns)
             step = self._end_monitored(step, infos)
         else:
             infos = [_NOTHING] * self.num_envs
-            last = self._describe(step.outcomes[ended], step.weighted[:, ended], ~terminated[ended])
-            for env, info in zip(ended.tolist(), last, strict=True):
+            for env, info in zip(ended.tolist(), by_boat(columns, ended), strict=True):
                 infos[env] = info
         for env in ended.tolist():
             infos[env]["terminal_observation"] = row_of(step.last_observations, env)
         if self.render_mode == "human":
             self.batch.render(0)
         return step.observations, step.weighted[-1].astype(np.float32), dones, infos
-
-    def _describe_all(self, step: Stepped) -> Infos:
-        batch, (terminated, _, dones) = self.batch, step.flags
-        figures, cut_short = np.where(dones, step.last_figures, step.figures), dones & ~terminated
-        if batch.flat_info:
-            columns = batch.flat_info.columns(step.outcomes, step.weighted, figures, batch.metric_names)
-            return by_boat(columns | {"TimeLimit.truncated": cut_short})
-        infos = self._describe(step.outcomes, step.weighted, cut_short)
-        if np.count_nonzero(step.outcomes) and batch.metric_names:
-            finished, metrics = np.flatnonzero(step.outcomes), dict(zip(batch.metric_names, figures[1:], strict=True))
-            for env, own in zip(finished.tolist(), by_boat(metrics, finished), strict=True):
-                infos[env]["metrics"] = own
-        return infos
-
-    def _describe(self, outcomes: NDArray[np.int64], weighted: NDArray[np.float64], cut_short: Mask) -> Infos:
-        names = self.batch.term_names
-        return [
-            {
-                "reward_terms": dict(zip(names, terms)),  # noqa: B905 (the keyword adds a third to this line)
-                "outcome": outcome,
-                "is_success": outcome == SUCCESS,
-                "TimeLimit.truncated": cut,
-            }
-            for outcome, terms, cut in zip(outcomes.tolist(), weighted[:-1].T.tolist(), cut_short.tolist(), strict=True)
-        ]
 
     def _end_monitored(self, step: Stepped, infos: Infos) -> Stepped:
         batch, ended, seeds = self.batch, np.flatnonzero(step.flags[ENDED]), [None] * self.num_envs
@@ -140,9 +117,9 @@ class BoatVecEnv(BatchView, VecEnv):
         self._tally.clear(ended)
         if seeds.count(None) < self.num_envs:
             step = batch.reseed(step, seeds, np.array([seed is not None for seed in seeds]))
-        if batch.flat_info and len(ended):
+        if len(ended):
             nothing = np.zeros_like(step.outcomes), np.zeros_like(step.weighted)
-            columns = batch.flat_info.columns(*nothing, step.figures, batch.metric_names)
+            columns = batch.info.columns(*nothing, step.figures)
             for env, info in zip(ended.tolist(), by_boat(columns, ended), strict=True):
                 self.reset_infos[env] = info
         return step
@@ -161,10 +138,10 @@ class BoatVecEnv(BatchView, VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
         """As on a `DummyVecEnv`, this sets it on the outermost wrapper, where the task does not look."""
+        if attr_name in {*self.task.option_names(), *EnvOptions.model_fields} or hasattr(self.task, attr_name):
+            raise idle_option(attr_name, "set_attr does not reach the task; use set_options, or env_method")
         for env in self._chosen(indices):
             setattr(env, attr_name, value)
-        if attr_name in {*self.task.option_names(), *EnvOptions.model_fields} or hasattr(self.task, attr_name):
-            warn_ignored(attr_name, "set_attr does not reach the task; use set_options, or env_method with its method")
 
     def env_method(self, method_name: str, *args: Any, indices: Indices = None, **kwargs: Any) -> list[Any]:
         """A method of the task is called once, for the whole batch. Any other is called on each environment."""

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 
 from harbor_gym.envs.batch import Batch
-from harbor_gym.envs.flat_info import by_boat
 from harbor_gym.envs.forms.choice import row_of
+from harbor_gym.envs.info import by_boat
 from harbor_gym.envs.resets import episode_weather, seed_from_np_random
 from harbor_gym.envs.view import BatchView
 from harbor_gym.errors import InputError
@@ -55,8 +55,9 @@ class Slot(BatchView, gymnasium.Env):
         batch, mask = self.batch, np.arange(self.batch.num_envs) == self.index
         batch.restart([self.take_seed(seed)] * batch.num_envs, mask, episode_weather(self.task, options))
         self.tally.clear(self.index)
-        info = by_boat(batch.reset_info(), np.flatnonzero(mask))[0] if batch.flat_info else {}
-        return row_of(batch.observe(), self.index), info
+        step = batch.look()
+        columns = batch.info.columns(step.outcomes, step.weighted, step.figures)
+        return row_of(step.observations, self.index), by_boat(columns, np.flatnonzero(mask))[0]
 
     def step(self, action: Any) -> Any:
         raise InputError("the boats of a batch move together: call the VecEnv's own step")

@@ -21,15 +21,18 @@ class BatchView:
 
     @property
     def task(self) -> Task:
+        """With NumPy arrays. Those of a device hold the state until the next step, reset or use of `sim`."""
+        self.batch.stepper.backend.to_host()
         return self.batch.task
 
     @property
     def sim(self) -> Simulation:
-        return self.task.sim
+        sim, mirror = self.batch.task.sim, self.batch.stepper.mirror
+        return sim.seen_through(mirror) if mirror else sim
 
     @property
     def goal(self) -> NDArray[np.float64]:
-        return self.task.goal
+        return self.batch.stepper.backend.of(self.batch.task.goal)
 
     @property
     def control_step_s(self) -> float:

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from harbor_gym.envs.step import DIVERGED, JUDGE, LEVERS, MOVE, SETTLE
 from harbor_gym.evaluation.episodes import evaluation_seeds, make_batch
 from harbor_gym.interactive.result import Result
-from harbor_gym.outcome import Outcome
 from harbor_gym.rendering.mesh import Floats
 from harbor_gym.rendering.subject import SAME_MOMENT_S, Subject
 from harbor_gym.specs.weather import LIMITS, MATCHING
-from harbor_gym.tasks import seam
 from harbor_gym.tasks.base import Task
 
 
@@ -45,7 +44,9 @@ class Attempt:
         task.actions = task.ordered_actions = np.array([actions], np.float64)
         while seconds > SAME_MOMENT_S and not self.result.is_over:
             left_of_step_s = (self._steps + 1) * task.control_step_s - sim.time_s[0]
-            seam.advance(task, min(seconds, left_of_step_s), self._within_step)
+            self._batch.stepper.run(
+                LEVERS | MOVE, seconds=float(min(seconds, left_of_step_s)), continued=self._within_step
+            )
             moments.append(self.subject())
             self._within_step = True
             if seconds > left_of_step_s - SAME_MOMENT_S or sim.diverged[0]:
@@ -55,13 +56,10 @@ class Attempt:
 
     def _judge(self) -> None:
         """The task sees the contacts of the whole step, as it would had the step been taken at once."""
-        task, sim = self.task, self.task.sim
-        outcome = Outcome.RUNNING if self.sandbox else task.assess()[0][0]
-        if sim.diverged[0]:
-            outcome = Outcome.DIVERGED
-        elif not (outcome or self.sandbox) and sim.time_s[0] > task.time_limit_s - SAME_MOMENT_S:
-            outcome = Outcome.TIMEOUT
-        self.result.note(task, outcome)
+        outcomes = (
+            DIVERGED * self.task.sim.diverged if self.sandbox else self._batch.stepper.run(JUDGE | SETTLE).outcomes
+        )
+        self.result.note(self.task, outcomes[0])
         self._steps, self._within_step = self._steps + 1, False
 
     def change_weather(self, key: str, change: float) -> None:

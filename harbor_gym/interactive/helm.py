@@ -10,7 +10,6 @@ from harbor_gym.errors import InputError
 from harbor_gym.physics.propeller import NEUTRAL_BAND
 from harbor_gym.rendering.mesh import Floats
 from harbor_gym.tasks.base import Task
-from harbor_gym.tasks.docking_v1 import DockingV1
 from harbor_gym.tasks.kernels.levers import DETENT
 
 _LEVER_PER_S, _WHEEL_PER_S = 0.6, 1.0
@@ -45,7 +44,7 @@ class Helm:
         throttles = self._columns(*(name for name in self._live if name.startswith("throttle")))
         oars, sides = self._columns("oars_port", "oars_starboard"), len(throttles) // 2
         first_click = min(1.2 * NEUTRAL_BAND / getattr(task, "throttle_limit", 1.0), 1.0) if throttles else 0.0
-        if isinstance(task, DockingV1):
+        if task.has_detents:
             first_click = 1.05 * DETENT
         drive = "oars" if oars and not sides else "throttle"
         helms = self._columns(*(name for name in self._live if name.startswith("steering")))

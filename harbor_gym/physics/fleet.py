@@ -26,7 +26,7 @@ from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.ranging import cast_rays
 from harbor_gym.physics.state import STATE
 from harbor_gym.physics.step import advance_boat
-from harbor_gym.physics.streams import uniform
+from harbor_gym.physics.streams import scramble, uniform
 from harbor_gym.physics.waves import focus, has_own_sea, height_near_focus, sea_of
 
 Array = np.ndarray
@@ -37,11 +37,11 @@ _BUSY_CONTACT_BYTES = CONTACT.fields["nearby"][1]  # type: ignore[index]
 
 
 class Fleet(NamedTuple):
-    """The first three hold one record, which all the boats share."""
+    """A slot finds its boat by its state's `model`, and its harbour by its contact's `harbor`."""
 
     models: Array
-    climates: Array
-    blanks: Array  # a boat at rest
+    climates: Array  # one, which all share
+    blanks: Array  # each model at rest
     scene: Scene
     states: Array
     contacts: Array
@@ -61,13 +61,20 @@ def take_controls(index: int, states: Array, controls: Array) -> None:
 
 @inlined
 def advance(index: int, fleet: Fleet, controls: Array, seconds: float, continued: bool) -> None:
-    model, contact, sea = fleet.models[0], fleet.contacts[index], sea_of(fleet.seas, index)
-    boat, wet = fleet.states[index], model.calm if sea is None else scratch_like(model.calm)
+    boat, contact, sea = fleet.states[index], fleet.contacts[index], sea_of(fleet.seas, index)
+    model = fleet.models[boat.model]
+    wet = model.calm if sea is None else scratch_like(model.calm)
     if not continued:
         begin_step(contact)
         if sea is not None:
             boat.peak_acceleration_m_s2 = 0.0
     advance_boat(model, fleet.scene, boat, contact, sea, wet, fleet.joystick, controls[index], seconds)
+
+
+@inlined
+def take_and_advance(index: int, fleet: Fleet, controls: Array, seconds: float, continued: bool) -> None:
+    take_controls(index, fleet.states, controls)
+    advance(index, fleet, controls, seconds, continued)
 
 
 @inlined
@@ -80,28 +87,32 @@ def measure_ranges(index: int, fleet: Fleet, max_range_m: float, out: Array) -> 
 @inlined
 def report_forces(index: int, fleet: Fleet, reports: Array) -> None:
     """This moves what propellers and buoys remember on by a substep, so give it copies."""
-    model, boat, sea = fleet.models[0], fleet.states[index], sea_of(fleet.seas, index)
+    boat, sea = fleet.states[index], sea_of(fleet.seas, index)
+    model = fleet.models[boat.model]
     wet = model.calm if sea is None else scratch_like(model.calm)
     sum_forces(model, boat, sea, wet, rotation(boat), model.step_s, reports[index])
 
 
 @inlined
 def reset(index: int, fleet: Fleet) -> None:
-    contact = fleet.contacts[index]
-    episode.reset_boat(fleet.models[0], fleet.climates[0], fleet.blanks[0], fleet.states, index, contact)
-    contact.harbor = contact.key % len(fleet.scene.layouts)
+    boat, contact = fleet.states[index], fleet.contacts[index]
+    model = np.int32(scramble(~boat.seed_stream) % np.uint64(len(fleet.models)))
+    episode.reset_boat(fleet.models[model], fleet.climates[0], fleet.blanks[model], fleet.states, index, contact)
+    boat.model, contact.harbor = model, contact.key % len(fleet.scene.layouts)
+    _raise_waves(index, fleet, True)
 
 
 @inlined
 def change_weather(index: int, fleet: Fleet) -> None:
     episode.change_weather(fleet.climates[0], fleet.states[index])
+    _raise_waves(index, fleet, False)
 
 
 @inlined
-def raise_waves(index: int, fleet: Fleet, lift_boat: bool) -> None:
+def _raise_waves(index: int, fleet: Fleet, lift_boat: bool) -> None:
     if has_own_sea(fleet.seas, len(fleet.states)):
-        sea = sea_of(fleet.seas, index)
-        episode.raise_waves(fleet.models[0], fleet.states[index], sea, fleet.climates[0].regular_waves, lift_boat)
+        boat, sea = fleet.states[index], sea_of(fleet.seas, index)
+        episode.raise_waves(fleet.models[boat.model], boat, sea, fleet.climates[0].regular_waves, lift_boat)
 
 
 @inlined

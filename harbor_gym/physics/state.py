@@ -55,6 +55,7 @@ STATE = np.dtype(
         ("forefoot_is_dry", "?"),
         ("placed", "?"),  # moved by hand since the last substep, so that what the buoys remember is stale
         ("diverged", "?"),  # a substep gave a non-finite state; the boat stays where it last was until reset
+        ("model", "i4"),  # which of the fleet's boats this is
         # Random streams. Only a reset advances `seed_stream`, and it keys the other two.
         ("seed_stream", "u8"),
         ("episode_stream", "u8"),

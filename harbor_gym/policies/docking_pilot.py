@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError
-from harbor_gym.tasks.docking import Docking
-from harbor_gym.tasks.docking_v1 import DockingV1
+from harbor_gym.tasks.berthing.task import HarborTask
 from harbor_gym.tasks.kernels.levers import actions_for
 
 Columns = dict[str, Any]
@@ -61,7 +60,7 @@ class DockingPilot:
     habits = Habits()
     manners: tuple[str, ...] = ("bow_in",)
 
-    def __init__(self, task: Docking) -> None:
+    def __init__(self, task: HarborTask) -> None:
         if task.manner not in self.manners or not {"throttle", "steering"} <= set(task.action_names):
             raise InputError(
                 "the docking pilot only goes bow_in, with one throttle and a helm; try --policy mpc or train an agent"
@@ -105,9 +104,9 @@ class LeverPilot(DockingPilot):
 
     habits = LEVER_HABITS
 
-    def __init__(self, task: DockingV1) -> None:
+    def __init__(self, task: HarborTask) -> None:
         super().__init__(task)
-        self._levers = task.levers
+        self._levers = task.levers[0]
 
     def __call__(self, observations: NDArray[np.float32]) -> NDArray[np.float64]:
         return actions_for(self._levers, super().__call__(observations) * self._levers["most"])

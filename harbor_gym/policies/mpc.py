@@ -3,13 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from harbor_gym.envs.step import JUDGE, LEVERS, MOVE, RUNNING, SUCCESS
+from harbor_gym.envs.stepper import Stepper
 from harbor_gym.errors import InputError
-from harbor_gym.outcome import Outcome
-from harbor_gym.tasks.arrival import Arrival
 from harbor_gym.tasks.base import Task
-from harbor_gym.tasks.berthing.manners import MANNER_TERMS
-from harbor_gym.tasks.docking import Docking
-from harbor_gym.tasks.docking_v1 import DockingV1
 
 SAMPLES = 64
 HORIZON_STEPS = 24
@@ -20,7 +17,8 @@ FINAL_COST = 18.0
 CRASH_COST = 30.0
 CONTACT_COST = 4.0
 FINAL_SPEED_COST = 5.0
-MANNERS_COST = 6.0  # times the reward's own charges
+# Six times what Docking-v1's reward charges.
+MANNER_COSTS = {"gear_reversal": 0.72, "gear_engagement": 0.216, "helm": 0.276, "overspeed": 1.8}
 _BOATS_AT_ONCE = 16
 _NOISE_PATTERNS = 61
 
@@ -32,25 +30,14 @@ class Mpc:
     """
 
     def __init__(self, task: Task) -> None:
-        if not isinstance(task, Docking):
-            raise InputError("mpc is a baseline for the docking tasks only")
         self._task, sim = task, task.sim
         self._group = min(sim.num_boats, _BOATS_AT_ONCE)
-        rules = next(known for known in (Arrival, DockingV1, Docking) if isinstance(task, known))
-        self._model = rules(
-            self._group * SAMPLES,
-            boat=sim.boat,
-            harbor=sim.harbors,
-            berth=task.berth,
-            separate_throttles=sim.joystick or any(name.startswith("throttle_") for name in sim.control_names),
-            idle=sim.idle,
-            joystick=sim.joystick,
-            **task.options.model_dump(include={*rules.Options.model_fields} - {"berth", "harbor_seeds"}),
-        )
-        self._model.control_step_s = task.control_step_s
+        self._model = task.twin(self._group * SAMPLES)
+        if self._model is None or len(task.action_names) != len(sim.control_names):
+            raise InputError("mpc is a baseline for the docking tasks only, with an action for each control")
+        self._stepper = Stepper(self._model)
         self._late_share = min(np.mean(task.env_defaults.get("action_delay_s", 0.0)) / task.control_step_s, 1.0)
-        weights = rules.reward_weights
-        self._charges = np.array([-MANNERS_COST * weights[name] * (name in MANNER_TERMS) for name in weights])
+        self._charges = np.array([MANNER_COSTS.get(name, 0.0) for name in task.term_names])
         self._plans = np.zeros((sim.num_boats, HORIZON_STEPS, len(task.action_names)))
         self._noise = _smooth_noise(len(task.action_names))
 
@@ -75,18 +62,19 @@ class Mpc:
         """Each sequence's cost: the task's own measure of the work left, summed over the horizon, plus knocks."""
         model = self._model
         costs, work_left, running = np.zeros(len(sequences)), np.zeros(len(sequences)), np.ones(len(sequences), bool)
-        contact_row = list(model.reward_weights).index("contact")
+        contact_row = model.term_names.index("contact")
         for step in range(HORIZON_STEPS):
-            model.sim.step(model.controls(sequences[:, step]), model.control_step_s)
-            outcomes, terms = model.assess()
-            failed = (outcomes != Outcome.RUNNING) & (outcomes != Outcome.SUCCESS)
+            model.actions = sequences[:, step]
+            stepped = self._stepper.launch(LEVERS | MOVE | JUDGE)
+            outcomes, terms = stepped.outcomes, stepped.weighted[:-1]
+            failed = (outcomes != RUNNING) & (outcomes != SUCCESS)
             work_left = np.where(running, model.cost_to_go, work_left)
             urgency = 2 - step / HORIZON_STEPS  # a distant crash can still be steered out of
             costs += RUNNING_COST * work_left + running * urgency * (
                 CRASH_COST * failed + CONTACT_COST * terms[contact_row]
             )
             costs += running * (self._charges @ terms)
-            running &= outcomes == Outcome.RUNNING
+            running &= outcomes == RUNNING
         return costs + FINAL_COST * work_left + running * FINAL_SPEED_COST * (model.sim.velocity[:, :2] ** 2).sum(1)
 
 

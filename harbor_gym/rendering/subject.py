@@ -13,8 +13,6 @@ from harbor_gym.rendering.mesh import Floats, placing
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs.harbor import outline
 from harbor_gym.tasks.base import Task
-from harbor_gym.tasks.docking_v1 import DockingV1
-from harbor_gym.tasks.seakeeping_v1 import SeakeepingV1
 
 SAME_MOMENT_S = 1e-6
 _RAYS, _RAY_LENGTHS = 16, 3.0
@@ -58,11 +56,9 @@ class Subject:
             time_limit_s=float(deadlines_s[index]),
             title=name.capitalize(),
             route_m=route if hasattr(task, "route_of") and len(route := task.route_of(index)) else None,
-            levers=task.levers if isinstance(task, DockingV1) else None,
+            levers=task.levers[task.sim.states["model"][index]] if task.has_detents else None,
             ordered_actions=task.ordered_actions[index].copy(),
-            hard_landings=(int(task.kit.landings["count"][index]), task.options.hard_landings_allowed)
-            if isinstance(task, SeakeepingV1)
-            else None,
+            hard_landings=task.hard_landings_of(index),
         )
 
     def towards(self, later: "Subject", time_s: float) -> "Subject":

@@ -12,13 +12,15 @@ from numpy.typing import ArrayLike, NDArray
 from harbor_gym.errors import InputError
 from harbor_gym.jit.compiling import kernel
 from harbor_gym.physics.streams import scramble
-from harbor_gym.specs.simulation import MAX_STEP_S
+from harbor_gym.specs.simulation import MAX_HARBORS, MAX_STEP_S
 
 Seed = int | Sequence[int | None] | None
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 MAX_DISTANCE_M = 1e9
+MAX_SPEED = 200.0
+MAX_RAYS = 4096
 
 
 def as_mask(mask: ArrayLike | None, num_boats: int) -> Mask:
@@ -78,6 +80,21 @@ def as_duration(seconds: Any) -> float:
     if not (type(seconds) is float or isinstance(seconds, Real)) or not 0 <= float(seconds) <= MAX_STEP_S:
         raise InputError(f"seconds must be from 0 to the limit of {MAX_STEP_S:g}, not {seconds!r}")
     return float(seconds)
+
+
+def check_rays(count: Any, max_range_m: Any) -> None:
+    if not isinstance(count, Integral) or not 1 <= int(count) <= MAX_RAYS:
+        raise InputError(f"count must be a whole number of rays from 1 to {MAX_RAYS:,}, not {count!r}")
+    if not isinstance(max_range_m, Real) or not float(max_range_m) > 0:
+        raise InputError(f"max_range_m must be a number above 0, not {max_range_m!r}")
+
+
+def listed_harbors(harbor: Any) -> Sequence[Any]:
+    if not isinstance(harbor, list | tuple):
+        return () if harbor is None else (harbor,)
+    if not 1 <= len(harbor) <= MAX_HARBORS:
+        raise InputError(f"harbor: a list must have from 1 to {MAX_HARBORS} harbours, not {len(harbor)}")
+    return harbor
 
 
 @kernel

@@ -1,11 +1,37 @@
 """What `device` may be, and what is missing if it cannot be had. torch is imported only for one that needs it."""
 
 import re
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from harbor_gym.errors import InputError, require
+from harbor_gym.simulation.host import Host
 
 CPU, CPU_TENSORS, CUDA = "cpu", "cpu-tensors", "cuda"
+MethodT = TypeVar("MethodT", bound=Callable[..., Any])
+
+
+def make_backend(device: Any, num_boats: int, threads: int) -> Host:
+    if not uses_tensors(device):
+        return Host(num_boats, threads)
+    place = torch_device(device)
+    from harbor_gym.simulation.mirror import Mirror
+
+    return Mirror(num_boats, threads, place)
+
+
+def on_host(method: MethodT) -> MethodT:
+    """For a method of a simulation that is written in NumPy. From a device the whole state comes to the host."""
+
+    @wraps(method)
+    def anywhere(sim: Any, *arguments: Any, **keywords: Any) -> Any:
+        backend = sim.backend
+        if not backend.has_tensors:
+            return method(sim, *arguments, **keywords)
+        return backend.upload(method(sim.on_cpu(), *backend.as_numpy(arguments), **backend.as_numpy(keywords)))
+
+    return cast(MethodT, anywhere)
 
 
 def uses_tensors(device: Any) -> bool:

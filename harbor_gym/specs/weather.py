@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from harbor_gym.errors import warn_ignored
+from harbor_gym.errors import idle_option
 from harbor_gym.specs.files import Spec
 
 GRAVITY_M_S2 = 9.81
@@ -106,13 +106,14 @@ _NEEDS = {
     "current_speed_m_s": ("current_to_deg",),
     "wave_height_m": ("wave_period_s", "wave_from_deg", "wave_spectrum"),
 }
+CALM = dict.fromkeys(_NEEDS, 0.0)
 
 
-def warn_of_idle_keys(weather: Weather, given: Collection[str]) -> None:
+def refuse_idle_keys(weather: Weather, given: Collection[str]) -> None:
     """A direction, say, given without its strength. Whoever sets the strength to zero as well has meant it."""
     for strength, keys in _NEEDS.items():
         if strength not in given and getattr(weather, strength) == (0.0, 0.0):
             for key in keys:
                 partner = _MATCHED_BY.get(key)
                 if key in given and not (partner and getattr(weather, partner) == MATCHING):
-                    warn_ignored(key, f"{strength} is 0")
+                    raise idle_option(key, f"{strength} is 0; give that too")

@@ -1,18 +1,19 @@
 """The base class of every task, bundled or the user's own."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from harbor_gym.errors import IgnoredOptionWarning, InputError, refuse_unknown_options, warn_ignored
+from harbor_gym.errors import InputError, idle_option, refuse_unknown_options
 from harbor_gym.simulation import SIMULATION_OPTIONS, Simulation
 from harbor_gym.specs.files import Spec, validate
 from harbor_gym.specs.harbor_file import Berth
-from harbor_gym.specs.weather import warn_of_idle_keys
+from harbor_gym.specs.weather import CALM, refuse_idle_keys
 from harbor_gym.tasks import checks
+from harbor_gym.tasks.kernels.levers import plain_levers
+from harbor_gym.tasks.kernels.routine import Routine
 
 
 class Task:
@@ -44,28 +45,45 @@ class Task:
     """What 1 stands for in each observation, such as "m/s" or "boat lengths". Exported policies list them."""
     observation_limit: float = 10.0
     """Observations are clipped to plus and minus this."""
-    offered_observations: Mapping[str, str] = {}
-    """The unit of each observation that a bundled task computes, by name."""
+    goal_names: Sequence[str] = ()
+    """The columns of a goal-conditioned task's goals."""
+    has_detents = False
+    """Whether the actions are real levers, with a neutral detent and an idle notch."""
+
+    # A bundled task's compiled functions, and the names of what they give.
+    routine: ClassVar[Routine] = Routine()
+    offered_observations: Mapping[str, str] = {}  # with their units
+    term_names: tuple[str, ...] = ()
+    metric_names: tuple[str, ...] = ()
     _hidden_observations: tuple[str, ...] = ()  # the environment sets them from `hide`; `observe` still gives all
 
     def __init__(self, num_boats: int, **options: Any) -> None:
         refuse_unknown_options(options, self.option_names())
         own = {key: options.pop(key) for key in self.Options.model_fields if key in options}
         self.options: Any = validate(self.Options, own, "options")
-        with warnings.catch_warnings(action="ignore", category=IgnoredOptionWarning):  # a default may lie idle
-            self.sim = self.make_simulation(num_boats, {**self.defaults, **options})
-        warn_of_idle_keys(self.sim.weather, options)
-        if options.get("separate_throttles") and len(self.sim.boat.control_names(True)) == len(
-            self.sim.boat.control_names(False)
+        self.sim = sim = self.make_simulation(num_boats, {**CALM, **self.defaults, **options})
+        refuse_idle_keys(sim.weather, options)  # a default may lie idle
+        if options.get("separate_throttles") and len(sim.boat.control_names(True)) == len(
+            sim.boat.control_names(False)
         ):
-            warn_ignored("separate_throttles", f"{self.sim.boat.name} has no second engine")
+            raise idle_option(
+                "separate_throttles", f"it needs a boat with a second engine, which {sim.boat.name} lacks"
+            )
         self.goal = np.zeros((num_boats, 3))
         """North, east and heading that each boat is to reach."""
-        self.action_names = self.sim.control_names
-        self.actions = np.zeros((num_boats, len(self.action_names)))
+        self.action_names = sim.control_names
+        self.levers = plain_levers([1.0] * len(sim.control_names))
+        """From actions to controls: a row for each of the fleet's models."""
+        self.make_arrays()
+
+    def make_arrays(self) -> None:
+        """Again, once a subclass has named its actions and terms."""
+        count = self.sim.num_boats
+        self.actions = np.zeros((count, len(self.action_names)))
         """The actions in force during the step just taken, and zeros after a reset. The environment sets them."""
         self.ordered_actions = np.zeros_like(self.actions)
         """The agent's last actions as it gave them, which `action_delay_s` may still be holding back."""
+        self._verdicts = np.zeros(count, np.int64), np.zeros((len(self.term_names), count))
 
     @classmethod
     def option_names(cls) -> set[str]:
@@ -110,6 +128,26 @@ class Task:
         """The berth that this boat is making for, if the task has berths."""
         return None
 
+    def hard_landings_of(self, index: int) -> tuple[int, int] | None:
+        """How many this boat has had and how many are allowed, if the task counts them."""
+        return None
+
+    def twin(self, num_boats: int) -> Any:
+        """Boats on flat water for a planner to copy this task's into, if the task can be copied."""
+        return None
+
+    @property
+    def kit(self) -> Any:
+        """The arrays that the routine's functions take."""
+        return ()
+
+    def overrides(self, method: str) -> bool:
+        """Whether the step must call this method, since the routine does not do its work."""
+        return True
+
+    def prepare_starts(self) -> None:
+        """Bring the kit up to date with the task's attributes, and with the weather of the coming reset."""
+
     def offer_observations(self, units: Mapping[str, str]) -> None:
         """Name what `observe` computes, so that a subclass can drop or reorder names in `observation_names`."""
         self.offered_observations = dict(units)
@@ -126,8 +164,9 @@ class Task:
         columns = {name: column for column, name in enumerate(self._offered_names)}
         return offered[:, [columns[name] for name in self.observation_names if name in columns]]
 
-    def _begin_episodes(self, mask: NDArray[np.bool_]) -> None:
-        self.start(mask)
+    def start_by_hand(self, mask: NDArray[np.bool_]) -> None:
+        """Call a `start` that is not the routine's, and take up what it has done."""
+        self.start(mask.copy())
 
     def assess(self) -> tuple[NDArray[np.integer], NDArray[np.float64]]:
         """Outcomes, and the terms as rows in the order of `reward_weights`. The environment calls this."""

@@ -1,6 +1,6 @@
 """The base of the bundled tasks, whose methods launch a `Routine`."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,39 +9,18 @@ from harbor_gym.simulation import Floats
 from harbor_gym.simulation.arguments import Mask, as_floats, as_mask
 from harbor_gym.tasks import checks
 from harbor_gym.tasks.base import Task
-from harbor_gym.tasks.kernels.levers import plain_levers, work_levers
-from harbor_gym.tasks.kernels.routine import Routine, Stage, Verdicts, do_nothing
-
-SEAM = frozenset({"start", "controls", "observe", "outcomes", "reward_terms", "assess", "metrics", "cost"})
-"""The methods through which a subclass changes a step."""
+from harbor_gym.tasks.kernels.levers import work_levers
+from harbor_gym.tasks.kernels.routine import Stage
 
 
 class CompiledTask(Task):
-    routine: ClassVar[Routine]
-
-    def __init__(self, num_boats: int, **options: Any) -> None:
-        super().__init__(num_boats, **options)
-        self.levers = plain_levers([1.0] * len(self.action_names))
-        self._outcomes, self._terms = np.zeros(num_boats, np.int64), np.zeros((len(self.routine.terms), num_boats))
-
-    @property
-    def kit(self) -> Any:
-        """The arrays that the routine's functions take."""
-        raise NotImplementedError
-
-    @property
-    def verdicts(self) -> Verdicts:
-        return Verdicts(np.ascontiguousarray(self.ordered_actions, np.float64), self._outcomes, self._terms)
+    _is_judged = False
 
     def overrides(self, method: str) -> bool:
-        """Whether this method is one from outside the package."""
-        return method in self.__dict__ or not getattr(type(self), method).__module__.startswith("harbor_gym.tasks.")
-
-    def prepare_starts(self) -> None:
-        """Bring the kit up to date with the task's attributes and with `sim.reset_weather`."""
+        return method in vars(self) or getattr(type(self), method) is not getattr(CompiledTask, method)
 
     @property
-    def goal(self) -> NDArray[np.float64]:
+    def goal(self) -> Floats:
         """Kernels read it, so whatever is assigned is checked and copied."""
         return self._goal_rows
 
@@ -52,15 +31,13 @@ class CompiledTask(Task):
 
     def start(self, mask: Mask) -> None:
         self.prepare_starts()
-        self._launch(self.routine.start, mask=as_mask(mask, self.sim.num_boats))
-
-    def _begin_routine(self, mask: Mask) -> None:
-        if self.routine.begin is not do_nothing:
-            self._launch(self.routine.begin, mask=mask)
+        for stage in (self.routine.start, self.routine.begin):
+            self._launch(stage, mask=as_mask(mask, self.sim.num_boats))
 
     def controls(self, actions: Floats) -> Floats:
-        controls = np.empty((self.sim.num_boats, len(self.levers)))
-        self.sim.launch(work_levers, self.levers, self.as_actions(actions), controls)
+        controls = np.empty((self.sim.num_boats, self.levers.shape[1]))
+        rows = as_floats("actions", actions, controls.shape, one_row=True)
+        self.sim.launch(work_levers, self.sim.states, self.levers, rows, controls)
         return controls
 
     def observe(self) -> NDArray[np.float32]:
@@ -69,22 +46,35 @@ class CompiledTask(Task):
         self._launch(self.routine.observe, offered)
         return self.listed_observations(offered)
 
+    def assess(self) -> tuple[NDArray[np.integer], Floats]:
+        # Judged here, so that holds and metrics go on even if a subclass never calls `outcomes`.
+        self._launch(self.routine.judge, *self._verdicts)
+        self._is_judged = True
+        try:
+            return super().assess()
+        finally:
+            self._is_judged = False
+
+    def outcomes(self) -> NDArray[np.integer]:
+        if not self._is_judged:
+            self._launch(self.routine.judge, *self._verdicts)
+        return self._verdicts[0].copy()
+
+    def reward_terms(self, outcomes: NDArray[np.integer]) -> dict[str, Floats]:
+        source, terms = f"{type(self).__name__}.outcomes", self._verdicts[1]
+        self._launch(self.routine.pay, checks.outcome_codes(self.per_boat(outcomes, source), source), terms)
+        return dict(zip(self.term_names, terms.copy(), strict=True))
+
     def cost(self) -> Floats:
         return self._figures()[0]
 
     def metrics(self) -> dict[str, Floats]:
-        return dict(zip(self.routine.metrics, self._figures()[1:], strict=True))
+        return dict(zip(self.metric_names, self._figures()[1:], strict=True))
 
     def _figures(self) -> Floats:
-        figures = np.empty((1 + len(self.routine.metrics), self.sim.num_boats))
-        self._launch(self.routine.report, self.verdicts, figures)
+        figures = np.empty((1 + len(self.metric_names), self.sim.num_boats))
+        self._launch(self.routine.report, figures)
         return figures
 
     def _launch(self, stage: Stage, *arguments: Any, mask: Mask | None = None) -> None:
         self.sim.launch(stage, self.sim.fleet, self.kit, *arguments, mask=mask)
-
-    def as_actions(self, actions: Any) -> Floats:
-        shape = (self.sim.num_boats, len(self.levers))
-        if type(actions) is np.ndarray and actions.dtype == np.float64 and actions.shape == shape:
-            return np.ascontiguousarray(actions)
-        return as_floats("actions", actions, shape, one_row=True)

@@ -1,106 +1,19 @@
-"""Docking whose reward and ending follow from two goals alone, so that hindsight can swap the berth for another."""
+"""Docking as a goal-conditioned task."""
 
-import math
-from collections.abc import Mapping
-from typing import Any, ClassVar
-
-import numpy as np
-from numpy.typing import NDArray
-from pydantic import field_validator
-
-from harbor_gym.outcome import Outcome
-from harbor_gym.simulation.arguments import Floats, Mask
-from harbor_gym.tasks.berthing.observations import SITUATION
-from harbor_gym.tasks.berthing.rules import Rules
-from harbor_gym.tasks.docking import Docking
-
-_POSE = {"north": "boat lengths", "east": "boat lengths", "heading_cos": "1", "heading_sin": "1"}
-_MOTION = ("surge", "sway", "yaw_rate")
-GOAL_NAMES = (*_POSE, *_MOTION, "failed")
-_PLACE, _FACING, _VELOCITY, _TURN, _FAILED = slice(0, 2), slice(2, 4), slice(4, 6), 6, 7
-_ABOUT_THE_BERTH = {*SITUATION, "held"} - {*_MOTION, "wind_ahead", "wind_starboard"}
-# Assumed: the lengths of distance that a radian of heading and 1 m/s of motion count for, and where the term is 1/2.
-_LENGTHS_PER_RAD, _LENGTHS_PER_M_S, _HALF_WAY_LENGTHS = 0.5, 0.2, 1.0
+from harbor_gym.harbors.approaches import plan_start_areas
+from harbor_gym.tasks.berthing.goals import GoalRules, GoalTask
+from harbor_gym.tasks.berthing.parts import BerthOptions, Parts, plain_lever
+from harbor_gym.tasks.berthing.presets import LIGHT_AIR
 
 
-class GoalRules(Rules):
-    hold_s: float = 0.0
-
-    @field_validator("hold_s", "hold_in_neutral")
-    @classmethod
-    def _refuse_a_hold(cls, value: Any) -> Any:
-        if value:
-            raise ValueError("a goal is one moment, so this task has no hold")
-        return value
-
-
-class DockingGoal(Docking):
+class DockingGoal(GoalTask):
     """Docking with achieved and desired goals, for hindsight experience replay."""
 
-    class Options(GoalRules, Docking.Options):
+    class Options(BerthOptions, GoalRules):
         pass
 
+    parts = Parts(instruments=False, lever=plain_lever, route=plan_start_areas, rules=GoalRules)
+    defaults = LIGHT_AIR
     # No step earns more than 0, so an episode that ends at its goal is worth as much as one that stays there.
     # With a discount up to 0.98, a crash is dearer than any wait: when it was cheaper, agents learnt to crash early.
-    reward_weights: ClassVar[Mapping[str, float]] = {"distance": -0.1, "success": 0.0, "failure": -5.0}
-    observation_limit = 1e5  # places are from the harbour's origin, which may be far away
-    pilot = None
-    _published_rules: ClassVar[type[Rules]] = GoalRules
-
-    def __init__(self, num_boats: int, **options: Any) -> None:
-        super().__init__(num_boats, **options)
-        self._failed = np.zeros(num_boats, np.bool_)
-        own = {name: unit for name, unit in self.offered_observations.items() if name not in _ABOUT_THE_BERTH}
-        self.observation_names, self.observation_units = zip(*(_POSE | own).items(), strict=True)
-
-    def _begin_episodes(self, mask: Mask) -> None:
-        super()._begin_episodes(mask)
-        self._failed[mask] = False
-
-    def observe(self) -> NDArray[np.float32]:
-        return np.hstack([self.achieved_goals()[:, : len(_POSE)], super().observe()])
-
-    def achieved_goals(self) -> NDArray[np.float32]:
-        """A row of `GOAL_NAMES` for each boat."""
-        goals, velocity = self._at_rest(self.sim.pose[:, [0, 1, 5]]), self.sim.velocity
-        goals[:, _VELOCITY], goals[:, _TURN] = velocity[:, :2], velocity[:, 5] * self.sim.boat.length_m / 2
-        goals[:, _FAILED] = self._failed
-        return goals
-
-    def desired_goals(self) -> NDArray[np.float32]:
-        return self._at_rest(self.goal)
-
-    def _at_rest(self, poses: Floats) -> NDArray[np.float32]:
-        goals = np.zeros((len(poses), len(GOAL_NAMES)), np.float32)
-        goals[:, _PLACE] = poses[:, :2] / self.sim.boat.length_m
-        goals[:, _FACING] = np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
-        return goals
-
-    def goal_terms(self, achieved: Floats, desired: Floats) -> dict[str, Floats]:
-        """The unweighted terms, for goals with any leading axes. Whether the desired one has failed does not count."""
-        rules, error = self.options, achieved - desired
-        place, facing, speed = (np.sqrt(np.square(error[..., part]).sum(-1)) for part in (_PLACE, _FACING, _VELOCITY))
-        turn = np.abs(error[..., _TURN])
-        failed = np.broadcast_to(achieved[..., _FAILED] > 0.5, place.shape)
-        reached = (
-            (place <= rules.berthed_lengths)
-            & (facing <= 2 * math.sin(math.radians(rules.berthed_heading_deg) / 2))
-            & (speed < rules.berthed_speed_m_s)
-            & (turn < math.radians(rules.berthed_turn_deg_s) * self.sim.boat.length_m / 2)
-            & ~failed
-        )
-        lengths = place + _LENGTHS_PER_RAD * facing + _LENGTHS_PER_M_S * (speed + turn)
-        distance = ~reached * lengths / (lengths + _HALF_WAY_LENGTHS)
-        return {"distance": distance, "success": 1.0 * reached, "failure": 1.0 * failed}
-
-    def _terms_now(self) -> dict[str, Floats]:
-        """From the goals as the agent gets them, so that `compute_reward` gives the same to the last bit."""
-        return self.goal_terms(self.achieved_goals().astype(np.float64), self.desired_goals().astype(np.float64))
-
-    def outcomes(self) -> NDArray[np.integer]:
-        judged = super().outcomes()
-        self._failed[:] = (judged != Outcome.RUNNING) & (judged != Outcome.SUCCESS)
-        return np.select([self._failed, self._terms_now()["success"] > 0], [judged, Outcome.SUCCESS])
-
-    def reward_terms(self, outcomes: NDArray[np.integer]) -> dict[str, Floats]:
-        return self._terms_now()
+    reward_weights = {"distance": -0.1, "success": 0.0, "failure": -5.0}  # noqa: RUF012

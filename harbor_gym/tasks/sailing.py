@@ -60,8 +60,7 @@ class Sailing(PassageTask):
         "capsized": -15.0,
     }
     pilot = "harbor_gym.policies.sailing_pilot:SailingPilot"
-    routine = stages.SAILING
-    _end_and_pay = stages.end, stages.pay
+    routine, term_names, metric_names = stages.SAILING, stages.TERMS, stages.METRICS
 
     def __init__(self, num_boats: int, **options: Any) -> None:
         super().__init__(num_boats, **options)
@@ -84,7 +83,7 @@ class Sailing(PassageTask):
     @property
     def kit(self) -> Any:
         figures = self.options.mark_distance_m, float(self.goal_radius_m), float(self.control_step_s)
-        return stages.SailingKit(self._passages, self._goal_rows, self.levers, *figures)
+        return stages.SailingKit(self._passages, self._goal_rows, self.levers[0], *figures)
 
     def make_simulation(self, num_boats: int, options: dict[str, Any]) -> Simulation:
         boat = load_boat(options["boat"])

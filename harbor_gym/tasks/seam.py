@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError, suggest
+from harbor_gym.simulation.arguments import as_floats
 from harbor_gym.tasks import checks
 from harbor_gym.tasks.base import Task
 
@@ -27,27 +28,22 @@ def prepare(task: Task) -> None:
         raise InputError(f"the boat {task.sim.boat.name!r} has no controls, so there is nothing for an agent to do")
     for name, weight in task.reward_weights.items():
         checks.check_finite(checks.numbers(weight, f"{owner}.reward_weights", ()), f"{owner}.reward_weights[{name!r}]")
-    task.actions, task.ordered_actions = np.zeros((2, task.sim.num_boats, len(task.action_names)))
+    if task.has_detents and len(task.action_names) != task.levers.shape[1]:
+        raise InputError(f"{owner} observes its last orders, so action_names must have one for each of its controls")
+    task.make_arrays()
 
 
-def start(task: Task, mask: NDArray[np.bool_]) -> None:
-    boats = mask.nonzero()[0]
-    task.actions[boats] = task.ordered_actions[boats] = 0.0
-    task._begin_episodes(mask.copy())
-
-
-def advance(task: Task, seconds: float, continued: bool = False) -> None:
-    """Move the boats under the controls for `actions`."""
-    controls = task.controls(task.actions)
+def controls(task: Task) -> NDArray[np.float64]:
+    """For the actions in force."""
+    given, names = task.controls(task.actions), task.sim.control_names
     try:
-        task.sim.step(controls, seconds, continued)
+        return np.clip(as_floats("controls", given, (task.sim.num_boats, len(names))), -1.0, 1.0)
     except InputError as error:
-        columns = ", ".join(task.sim.control_names)
-        raise InputError(f"{type(task).__name__}.controls must give each boat's {columns}: {error}") from None
+        raise InputError(f"{type(task).__name__}.controls must give each boat's {', '.join(names)}: {error}") from None
 
 
 def observations(task: Task) -> NDArray[np.float32]:
-    """What `observe` gives, as a new array of the right shape. Finiteness is left to whoever clips it."""
+    """What `observe` gives, as a new array of the right shape."""
     seen, shape = task.observe(), (task.sim.num_boats, len(task.observation_names))
     if type(seen) is not np.ndarray or seen.dtype != _FLOAT32 or seen.shape != shape:
         source = f"{type(task).__name__}.observe"
@@ -56,7 +52,11 @@ def observations(task: Task) -> NDArray[np.float32]:
                 raise InputError(f"{source} gave no {name!r}; {suggest(name, seen)}")
             seen = checks.rows(seen, task.observation_names, task.sim, source).T
         seen = checks.numbers(seen, source, shape, "a row per boat and a column per observation name")
-    return np.array(seen, np.float32, order="C")
+    seen = np.array(seen, np.float32, order="C")
+    if not np.isfinite(seen).all():
+        for name, column in zip(task.observation_names, seen.T, strict=True):
+            task.per_boat(column, f"{type(task).__name__}.observe: {name!r}")
+    return seen
 
 
 def metrics(task: Task) -> dict[str, NDArray[np.float64]]:

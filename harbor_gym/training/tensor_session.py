@@ -11,7 +11,6 @@ from rsl_rl.modules import EmpiricalNormalization
 from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 
-from harbor_gym.envs.tensor_steps import TensorSteps
 from harbor_gym.outcome import Outcome
 from harbor_gym.policies.network import Network
 from harbor_gym.training.learners import as_network, falling_rate
@@ -26,8 +25,8 @@ class TensorSession(Sitting):
 
     def _make_learner(self) -> None:
         config, settings = self._config, self._config.ppo
-        self._boats = TensorSteps(self._batch, config.device)
-        self._device = device = self._boats.mirror.device
+        self._batch.move_to(config.device)
+        self._device = device = self._batch.stepper.backend.device
         torch.set_num_threads(1)
         torch.manual_seed(config.seed)
         count, actions = config.num_envs, len(self._batch.task.action_names)
@@ -63,7 +62,8 @@ class TensorSession(Sitting):
     def _learn(self, first_seed: int) -> None:
         config, rate = self._config, falling_rate(self._config)
         torch.manual_seed(int(np.random.SeedSequence(first_seed).generate_state(1)[0]))  # torch heeds only 32 bits
-        observations = self._grouped(self._boats.reset(first_seed).observations)
+        self._batch.reset(first_seed)
+        observations = self._grouped(self._batch.observe())
         while self.steps < config.steps:
             self._between_updates()
             with torch.no_grad():
@@ -77,7 +77,7 @@ class TensorSession(Sitting):
                 self._events.record(f"train/{name}_loss", loss)
 
     def _step(self, observations: TensorDict) -> TensorDict:
-        step: Any = self._boats.step(self.ppo.act(observations), restart_ended=True)
+        step = self._batch.advance(self.ppo.act(observations), restart_ended=True)
         (terminated, truncated, ended), rewards = step.flags, step.weighted[-1]
         self._returns += rewards
         endings = (step.outcomes == int(outcome) for outcome in (Outcome.SUCCESS, Outcome.CRASH))

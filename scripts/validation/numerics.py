@@ -27,7 +27,7 @@ def exact_trochoid(north_m: Floats, time_s: float, amplitude_m: float, k: float)
 
 def _buoy_error_m(sim: Simulation, amplitude_m: float, k: float) -> float:
     """Run the kernel's own sampling for the next substep, from what the buoys remember of the last."""
-    boat, sea, model = (array.copy().view(np.recarray)[0] for array in (sim.states, sim.seas, sim.model))
+    boat, sea, model = (array.copy().view(np.recarray)[0] for array in (sim.states, sim.elements.seas, sim.model))
     boat.north_m += 21 * sim.physics_step_s
     boat.time_s += sim.physics_step_s
     boat.attitude, wet = (1, 0, 0, 0), np.zeros(1, WETTED).view(np.recarray)[0]

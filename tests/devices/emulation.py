@@ -15,8 +15,8 @@ from cuda.core._kernel_arg_handler import ParamHolder
 from llvmlite import binding as llvm
 from numba.cuda.cudadrv import nvvm
 
-from harbor_gym.simulation import cuda
-from harbor_gym.simulation.mirror import DeviceRecords
+from harbor_gym.jit import cuda
+from harbor_gym.jit.tensors import DeviceRecords
 from tests.devices.twins import leaves
 
 H100 = (9, 0)

@@ -10,7 +10,7 @@ from harbor_gym.simulation.mirror import Mirror, as_numpy, kernel_types
 from tests.devices.twins import COMPILED_IDS, leaves, twin_envs
 
 pytest.importorskip("numba_cuda")
-from harbor_gym.simulation import cuda
+from harbor_gym.jit import cuda
 from tests.devices import emulation
 
 HAS_GPU = torch.cuda.is_available()

@@ -17,8 +17,8 @@ def test_the_sea_has_the_height_and_peak_asked_for_about_a_mean_of_zero():
     heights = sim.surface_height(north, east)
     assert 4 * heights.std() == pytest.approx(2, rel=0.02)
     assert abs(heights.mean()) < 0.005
-    assert sim.seas["components"].min() >= 32
-    counts, edges = np.histogram(sim.seas["frequency_hz"], np.arange(0.0775, 0.2, 0.005))
+    assert sim.elements.seas["components"].min() >= 32
+    counts, edges = np.histogram(sim.elements.seas["frequency_hz"], np.arange(0.0775, 0.2, 0.005))
     assert edges[counts.argmax()] + 0.0025 == pytest.approx(1 / 8)
 
 

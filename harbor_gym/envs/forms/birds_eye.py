@@ -26,7 +26,7 @@ class Sitter(NamedTuple):
     states: Array
     contacts: Array
     goals: Array
-    plotters: Array  # these two have no rows unless the task has routes
+    plotters: Array  # these two may have no rows
     waypoints: Array
     chart: Chart
     sheets: Array  # one, as the pattern for each thread's own
@@ -36,7 +36,8 @@ class Sitter(NamedTuple):
 
 @inlined
 def draw(index: int, sitter: Sitter, out: Array) -> None:
-    boat, outline, sheet = sitter.states[index], sitter.models[0].outline, scratch_like(sitter.sheets[0])
+    boat, sheet = sitter.states[index], scratch_like(sitter.sheets[0])
+    outline = sitter.models[boat.model].outline
     (cos, sin), zoom = heading(boat), sitter.pixels_per_m
     lens = (boat.north_m, boat.east_m, zoom * cos, zoom * sin)
 

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from harbor_gym.envs.forms.goals import GoalForm
 from harbor_gym.envs.options import EnvOptions
-from harbor_gym.errors import InputError, warn_ignored
+from harbor_gym.errors import InputError, idle_option
 from harbor_gym.simulation.arguments import Floats, Mask
 from harbor_gym.tasks.base import Task
-from harbor_gym.tasks.docking_goal import DockingGoal
 
 
 class Form(Protocol):
@@ -28,7 +27,7 @@ class Form(Protocol):
 
 def choose_form(task: Task, options: EnvOptions, vector_space: spaces.Box, weights: Floats) -> Form | None:
     """`None` for the plain vector."""
-    if isinstance(task, DockingGoal):
+    if task.goal_names:
         if options.observation != "vector":
             raise InputError("observation: an image shows the berth, so its goal could not be swapped for another")
         if options.reward_fn is not None:
@@ -41,7 +40,7 @@ def choose_form(task: Task, options: EnvOptions, vector_space: spaces.Box, weigh
     if options.observation == "image":
         for option in ("hide", "sensor_noise", "sensor_bias"):
             if getattr(options, option):
-                warn_ignored(option, "it acts on the vector, which needs observation='image_and_vector'")
+                raise idle_option(option, "it acts on the vector, which needs observation='image_and_vector'")
     return ImageForm(task, None if options.observation == "image" else vector_space)
 
 

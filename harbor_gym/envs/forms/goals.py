@@ -8,17 +8,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from harbor_gym.errors import InputError
 from harbor_gym.simulation.arguments import Floats, Mask
-from harbor_gym.tasks.docking_goal import GOAL_NAMES, DockingGoal
 
 
 class GoalForm:
     name = "a dict with goals"
 
-    def __init__(self, task: DockingGoal, vector_space: spaces.Box, weights: Floats) -> None:
+    def __init__(self, task: Any, vector_space: spaces.Box, weights: Floats) -> None:
         """`weights` are the batch's own, so that a change to them reaches relabelled rewards too."""
         self._task, self._weights = task, weights
         limit = task.observation_limit
-        goals = {key: spaces.Box(-limit, limit, (len(GOAL_NAMES),)) for key in ("achieved_goal", "desired_goal")}
+        goals = {key: spaces.Box(-limit, limit, (len(task.goal_names),)) for key in ("achieved_goal", "desired_goal")}
         self.space = spaces.Dict({"observation": vector_space, **goals})
 
     def observe(self, vectors: NDArray[np.float32], mask: Mask | None = None) -> dict[str, NDArray[np.float32]]:
@@ -27,21 +26,20 @@ class GoalForm:
 
     def compute_reward(self, achieved_goal: ArrayLike, desired_goal: ArrayLike, info: Any = None) -> Any:
         """The reward of a step that ends at `achieved_goal`. Both may have any leading axes, and `info` is not read."""
-        terms = self._task.goal_terms(*_checked(achieved_goal, desired_goal))
+        terms = self._terms(achieved_goal, desired_goal)
         return sum(weight * terms[name] for name, weight in zip(self._task.reward_weights, self._weights, strict=True))
 
     def compute_terminated(self, achieved_goal: ArrayLike, desired_goal: ArrayLike, info: Any = None) -> Any:
-        terms = self._task.goal_terms(*_checked(achieved_goal, desired_goal))
+        terms = self._terms(achieved_goal, desired_goal)
         return (terms["failure"] > 0) | (terms["success"] > 0)
 
     def compute_truncated(self, achieved_goal: ArrayLike, desired_goal: ArrayLike, info: Any = None) -> Any:
         """Never: only the clock truncates an episode, and goals do not tell the time."""
         return np.zeros_like(self.compute_terminated(achieved_goal, desired_goal))[()]
 
-
-def _checked(achieved_goal: ArrayLike, desired_goal: ArrayLike) -> list[Floats]:
-    goals = [np.asarray(goal, np.float64) for goal in (achieved_goal, desired_goal)]
-    for name, goal in zip(("achieved_goal", "desired_goal"), goals, strict=True):
-        if goal.shape[-1:] != (len(GOAL_NAMES),):
-            raise InputError(f"{name} must end in an axis of {', '.join(GOAL_NAMES)}, but has shape {goal.shape}")
-    return goals
+    def _terms(self, achieved_goal: ArrayLike, desired_goal: ArrayLike) -> dict[str, Floats]:
+        names, goals = self._task.goal_names, [np.asarray(goal, np.float64) for goal in (achieved_goal, desired_goal)]
+        for name, goal in zip(("achieved_goal", "desired_goal"), goals, strict=True):
+            if goal.shape[-1:] != (len(names),):
+                raise InputError(f"{name} must end in an axis of {', '.join(names)}, but has shape {goal.shape}")
+        return self._task.goal_terms(*goals)

@@ -13,7 +13,6 @@ from harbor_gym.errors import InputError
 from harbor_gym.harbors.routing.search import WAYPOINT
 from harbor_gym.simulation.arguments import Mask, as_mask
 from harbor_gym.tasks import checks
-from harbor_gym.tasks.arrival import Arrival
 from harbor_gym.tasks.base import Task
 from harbor_gym.tasks.berthing.plotter import PLOTTER
 
@@ -44,7 +43,7 @@ class ImageForm:
         """Pictures outside `mask` are left undrawn."""
         task, sim = self._task, self._task.sim
         goals = checks.numbers(task.goal, f"{type(task).__name__}.goal", (sim.num_boats, 3), "north, east and heading")
-        plotters, waypoints = (task.plotters, task._waypoints) if isinstance(task, Arrival) else _NO_ROUTES
+        plotters, waypoints = getattr(task, "routes", _NO_ROUTES)
         sitter = Sitter(
             sim.model, sim.states, sim.contacts, np.array(goals, np.float64, order="C"), plotters, waypoints,
             self._chart, _SHEETS, self._pixels_per_m, float(LOOK_AHEAD_STEPS * task.control_step_s),

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from harbor_gym.errors import IgnoredOptionWarning, warn_ignored
+from harbor_gym.errors import idle_option
 from harbor_gym.specs.files import Spec, check_range, validate
 from harbor_gym.specs.harbor import GENERATED
 from harbor_gym.specs.simulation import MAX_HARBORS
@@ -27,14 +27,10 @@ def layout_seeds(harbor: Any, seeds: Any) -> tuple[int, ...]:
     """From low to high, both included. There are none unless the harbour is generated."""
     if not (isinstance(harbor, str) and harbor == GENERATED):
         if seeds is not None:
-            warn_ignored("harbor_seeds", f"harbor is not {GENERATED!r}")
+            raise idle_option("harbor_seeds", f"it needs harbor={GENERATED!r}")
         return ()
     low, high = validate(_Choice, {} if seeds is None else {"harbor_seeds": seeds}, "options").harbor_seeds
     if high - low < MAX_HARBORS:
         return tuple(range(low, high + 1))
-    warnings.warn(
-        f"harbor_seeds: a batch holds at most {MAX_HARBORS} layouts, so that many are taken, evenly spaced",
-        IgnoredOptionWarning,
-        stacklevel=2,
-    )
+    warnings.warn(f"harbor_seeds: a batch holds {MAX_HARBORS} layouts, which are taken evenly spaced", stacklevel=2)
     return tuple(low + (high - low) * step // (MAX_HARBORS - 1) for step in range(MAX_HARBORS))

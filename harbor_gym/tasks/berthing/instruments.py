@@ -1,35 +1,19 @@
-"""What a boat's instruments read, and the observations that follow from those readings and its own orders.
-
-`observe_readings` knows nothing of the simulator, so a real boat's readings can take the place of `read_instruments`.
-"""
+"""What a boat's instruments read, and the observations that follow from those readings and its own orders."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import clamp, follow
 from harbor_gym.physics.frames import along, heading
-from harbor_gym.physics.obstacles import Scene
-from harbor_gym.physics.ranging import cast_rays
 from harbor_gym.physics.streams import error_streams, sensor_error
 from harbor_gym.tasks.berthing.bearings import motion
-from harbor_gym.tasks.berthing.observations import RAY_LENGTHS, RAY_STEP, RAYS, SITUATION, describe_situation
+from harbor_gym.tasks.berthing.observations import RANGES, RAY_LENGTHS, SITUATION, describe_situation
+from harbor_gym.tasks.berthing.records import RAYS
 from harbor_gym.tasks.kernels.levers import control_for
 
-# Each reading's noise, drawn at every step, and bias, drawn once an episode, as standard deviations. Assumed: a
-# corrected satellite compass, a gyro, a masthead anemometer and a lidar. Together they make 0.1 m and 1 degree.
-ERRORS = {
-    "north_m": (0.07, 0.07),
-    "east_m": (0.07, 0.07),
-    "heading_rad": (math.radians(0.7), math.radians(0.7)),
-    "surge_m_s": (0.02, 0.005),
-    "sway_m_s": (0.02, 0.005),
-    "yaw_rate_rad_s": (math.radians(0.2), math.radians(0.05)),
-    "wind_north_m_s": (0.4, 0.3),
-    "wind_east_m_s": (0.4, 0.3),
-    **{f"range_{ray}_m": (0.05, 0.02) for ray in range(RAYS)},
-}
 _NORTH, _EAST, _HEADING, _SURGE, _SWAY, _TURN, _WIND_NORTH, _WIND_EAST, _FIRST_RANGE = range(9)
 _AFTER_SITUATION = len(SITUATION)
 
@@ -40,21 +24,20 @@ MEMORY_ROWS = RECENT_ORDERS + 2
 _MEAN_S = 1.5  # about as long as a helm takes to go over, or a shaft to come up to speed
 
 
-def order_names(controls: tuple[str, ...]) -> list[str]:
-    names = [f"{name}_order_{age}" for name in controls for age in (*range(1, RECENT_ORDERS + 1), "mean")]
-    return names + [name.replace("throttle", "last_gear") for name in controls if name.startswith("throttle")]
+def instrument_units(controls: Sequence[str]) -> dict[str, str]:
+    orders = [f"{name}_order_{age}" for name in controls for age in (*range(1, RECENT_ORDERS + 1), "mean")]
+    gears = [name.replace("throttle", "last_gear") for name in controls if name.startswith("throttle")]
+    return SITUATION | dict.fromkeys([*orders, *gears], "1") | RANGES
 
 
 @inlined
-def read_instruments(
-    course: Record, errors: np.ndarray, scene: Scene, boat: Record, contact: Record, rays: np.ndarray, out: np.ndarray
-) -> None:
-    """Fill `out` in the order of `ERRORS`. `rays` is room to work in."""
+def read_instruments(course: Record, boat: Record, panel: Record) -> None:
+    """Fill the panel's readings in the order of `ERRORS`. Its rays have been cast."""
+    out, rays, errors = panel.readings, panel.rays, course.errors
     facing, (north, east, turn), reach = heading(boat), motion(boat), RAY_LENGTHS * course.length_m
     out[_NORTH], out[_EAST], out[_HEADING] = boat.north_m, boat.east_m, math.atan2(facing[1], facing[0])
     out[_SURGE], out[_SWAY] = along(facing, north, east)
     out[_TURN], out[_WIND_NORTH], out[_WIND_EAST] = turn, boat.wind_m_s[0], boat.wind_m_s[1]
-    cast_rays(scene, contact, boat.north_m, boat.east_m, facing, RAY_STEP, reach, rays)
     for ray in range(RAYS):
         out[_FIRST_RANGE + ray] = rays[ray] if rays[ray] < np.float32(reach) else math.inf
     streams = _streams(boat)
@@ -93,7 +76,7 @@ def remember_order(course: Record, levers: np.ndarray, actions: np.ndarray, memo
 def observe_readings(
     course: Record, episode: Record, readings: np.ndarray, memory: np.ndarray, row: np.ndarray
 ) -> None:
-    """`SITUATION`, `order_names` and `RANGES`. Of `episode` it reads only where the berth lies."""
+    """In the order of `instrument_units`. Of `episode` it reads only where the berth lies."""
     cos, sin = math.cos(readings[_HEADING]), math.sin(readings[_HEADING])
     north, east = along((cos, -sin), readings[_SURGE], readings[_SWAY])
     position, wind = (readings[_NORTH], readings[_EAST]), (readings[_WIND_NORTH], readings[_WIND_EAST])

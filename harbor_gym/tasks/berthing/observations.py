@@ -1,6 +1,7 @@
 """What an agent sees of its berth, its own motion and the wind; and the exact observations of the -v0 ids."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,10 +10,10 @@ from harbor_gym.physics.frames import along, heading
 from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.ranging import cast_rays
 from harbor_gym.tasks.berthing.bearings import Pair, berth_errors, motion
+from harbor_gym.tasks.berthing.records import RAYS
 from harbor_gym.tasks.berthing.rules import held_share
 from harbor_gym.tasks.kernels.shaping import excess
 
-RAYS = 16
 RAY_LENGTHS = 1.5
 RAY_STEP = (math.cos(math.tau / RAYS), math.sin(math.tau / RAYS))
 WIND_UNIT_M_S = 5.0
@@ -52,6 +53,17 @@ _AFTER_SITUATION = len(SITUATION)
 _FIRST_ACTUATOR = _AFTER_SITUATION + len(PRIVILEGED)
 
 
+def exact_units(controls: Sequence[str]) -> dict[str, str]:
+    actuators = [f"{name}_now" for name in controls]
+    gears = [name.replace("throttle", "gear") for name in controls if name.startswith("throttle")]
+    return SITUATION | PRIVILEGED | dict.fromkeys([*actuators, *gears], "1") | RANGES
+
+
+@inlined
+def look_round(course: Record, scene: Scene, boat: Record, contact: Record, rays: np.ndarray) -> None:
+    cast_rays(scene, contact, boat.north_m, boat.east_m, heading(boat), RAY_STEP, RAY_LENGTHS * course.length_m, rays)
+
+
 @inlined
 def _close_up(value: float, scale: float) -> float:
     """Steep within `scale` of zero and level beyond, so that the last metre is as visible as the first ten."""
@@ -84,8 +96,8 @@ def describe_situation(
 
 
 @inlined
-def observe_exactly(course: Record, scene: Scene, boat: Record, contact: Record, episode: Record, row: Record) -> None:
-    """`SITUATION`, `PRIVILEGED`, the actuators, the gears and `RANGES`."""
+def observe_exactly(course: Record, boat: Record, contact: Record, episode: Record, rays: Record, row: Record) -> None:
+    """In the order of `exact_units`."""
     facing, wind, more = heading(boat), (boat.wind_m_s[0], boat.wind_m_s[1]), row[_AFTER_SITUATION:]
     describe_situation(course, episode, (boat.north_m, boat.east_m), facing, motion(boat), wind, row)
     more[0], more[1] = along(facing, boat.current_m_s[0] / CURRENT_UNIT_M_S, boat.current_m_s[1] / CURRENT_UNIT_M_S)
@@ -95,7 +107,6 @@ def observe_exactly(course: Record, scene: Scene, boat: Record, contact: Record,
     for propeller in range(course.propellers):
         lately = excess(1.0, boat.out_of_gear_s[propeller])  # changing gear soon after costs a pause
         row[_FIRST_ACTUATOR + course.controls + propeller] = boat.gear[propeller] * lately
-    rays, reach = row[len(row) - RAYS :][:RAYS], RAY_LENGTHS * course.length_m  # so the compiler knows the count
-    cast_rays(scene, contact, boat.north_m, boat.east_m, facing, RAY_STEP, reach, rays)
+    ranges, per_m = row[-RAYS:], np.float32(1.0 / (RAY_LENGTHS * course.length_m))
     for ray in range(RAYS):
-        rays[ray] *= np.float32(1.0 / reach)
+        ranges[ray] = rays[ray] * per_m

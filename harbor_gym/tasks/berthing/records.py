@@ -1,57 +1,63 @@
-"""The records that the docking kernels read and write."""
+"""The records that the harbour task's kernels read and write."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
+from harbor_gym.harbors.plans import BERTH_FIELDS
 from harbor_gym.physics.state import MAX_CONTROLS
 
-_BERTH = [
-    ("goal", "f8", (3,)),  # north, east and heading of the centre of gravity when berthed
-    ("goal_heading", "f8", (2,)),  # cos, sin
-    ("way_out", "f8", (2,)),  # from the berth towards open water
-    ("mouth_lengths", "f8"),  # how far out of the berth a boat is clear of its neighbours
-    ("bounds_m", "f8", (2, 2)),
-    ("berth", "i8"),
-]
+RAYS = 16
+# Each reading's noise, drawn at every step, and bias, drawn once an episode, as standard deviations. Assumed: a
+# corrected satellite compass, a gyro, a masthead anemometer and a lidar. Together they make 0.1 m and 1 degree.
+ERRORS = {
+    "north_m": (0.07, 0.07),
+    "east_m": (0.07, 0.07),
+    "heading_rad": (math.radians(0.7), math.radians(0.7)),
+    "surge_m_s": (0.02, 0.005),
+    "sway_m_s": (0.02, 0.005),
+    "yaw_rate_rad_s": (math.radians(0.2), math.radians(0.05)),
+    "wind_north_m_s": (0.4, 0.3),
+    "wind_east_m_s": (0.4, 0.3),
+    **{f"range_{ray}_m": (0.05, 0.02) for ray in range(RAYS)},
+}
+PANEL = np.dtype([("readings", "f8", (len(ERRORS),)), ("rays", "f4", (RAYS,))], align=True)
+START_SHARES = ("easy_starts", "fairway_starts", "late_starts", "route_starts")
 
-# One berth, entered in one manner from one start area.
-APPROACH = np.dtype(
-    [
-        *_BERTH,
-        ("area_centre_m", "f8", (2,)),
-        ("area_heading_rad", "f8"),
-        ("area_half_width_m", "f8"),
-        ("heading_spread_rad", "f8"),
-        ("stretches", "f8", (2, 3)),  # where starts lie: from and to along the area, and the turn from its heading
-        ("fallback", "f8", (3,)),  # a start pose that is known to be clear
-        ("vacant", "u4"),
-        ("harbor", "u4"),  # which of the simulation's
-    ],
-    align=True,
-)
-
-# What one boat is making for, and how far it has got.
+# What one slot is making for, and how far it has got.
 EPISODE = np.dtype(
     [
-        *_BERTH,
+        *BERTH_FIELDS,
         ("cost_to_go", "f8"),
         ("held_s", "f8"),  # negative while the boat is not berthed
         ("hardest_contact_m_s", "f8"),
         ("distance_m", "f8"),
+        ("cost", "f8"),  # of the last step, but for a crash
+        ("outcome", "i4"),
+        # Manners
+        ("touching", "?"),
+        ("gear_reversals", "f8"),  # these three as they stood after the last step
+        ("gear_engagements", "f8"),
+        ("helm_travel_rad", "f8"),
+        ("peak_speed_m_s", "f8"),
+        ("contacts", "f8"),
     ],
     align=True,
 )
 
-# What all the boats share. Thresholds are data, so that no cached kernel can hold on to old ones.
+# What the slots that have one boat share. Parts and thresholds are data, so that all ids share one kernel.
 COURSE = np.dtype(
     [
         ("length_m", "f8"),
         ("step_s", "f8"),
         ("pace", "f8"),  # below 1 for a big boat, whose longer episode then costs the same
-        ("easy_starts", "f8"),
+        ("first_approach", "i8"),  # those of the plan that are this boat's
+        ("approach_count", "i8"),
         ("crosswind", "?"),
         ("controls", "i8"),
         ("propellers", "i8"),
-        ("actuator_gain", "f8", (MAX_CONTROLS,)),
+        # Rules
         ("berthed_lengths", "f8"),
         ("berthed_heading_rad", "f8"),
         ("berthed_heading_cos", "f8"),
@@ -62,8 +68,31 @@ COURSE = np.dtype(
         ("neighbour_speed_m_s", "f8"),
         ("capsize_cos", "f8"),
         ("hold_in_neutral", "?"),
+        ("has_manners", "?"),
         ("speed_limit_m_s", "f8"),
         ("engines", "f8"),
+        # Route
+        ("has_route", "?"),
+        ("start_shares", "f8", (len(START_SHARES),)),  # summed, so each is the share of its own and all earlier kinds
+        ("cruise_limit_s", "f8"),
+        ("berthing_s", "f8"),  # the time limit is this, and the next for each metre of route
+        ("route_s_per_m", "f8"),
+        # Instruments
+        ("has_instruments", "?"),
+        ("actuator_gain", "f8", (MAX_CONTROLS,)),
+        ("errors", "f8", (len(ERRORS), 2)),
+        ("panel", PANEL),  # the pattern for each thread's own
     ],
     align=True,
 )
+
+
+class HarborKit(NamedTuple):
+    courses: np.ndarray  # for each of the fleet's models
+    approaches: np.ndarray  # these three are the plan's
+    passages: np.ndarray
+    waypoints: np.ndarray
+    episodes: np.ndarray  # and the rest are for each slot
+    goals: np.ndarray
+    memories: np.ndarray
+    plotters: np.ndarray

@@ -1,7 +1,7 @@
 """What ends a docking episode, and what it is paid."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ from harbor_gym.tasks.kernels.shaping import event, excess, progress, tolerance
 
 TERMS = ("progress", "time", "contact", "success", "crash", "out_of_bounds")
 """In the order of `step_terms` and then `ending_terms`."""
+MANNER_TERMS = ("gear_reversal", "gear_engagement", "helm", "overspeed")
 
 _RUNNING, _SUCCESS, _CRASH = int(Outcome.RUNNING), int(Outcome.SUCCESS), int(Outcome.CRASH)
 _OUT_OF_BOUNDS, _CAPSIZED = int(Outcome.OUT_OF_BOUNDS), int(Outcome.CAPSIZED)
@@ -23,6 +24,7 @@ _GENTLE_SHARE = 1 / 3  # of the crash speed: a softer contact costs nothing
 _DEAREST_SHARE = 10 / 3  # and a harder one no more
 
 _Threshold = Annotated[float, Field(ge=1e-3, le=100)]
+_SpeedLimit = Annotated[float, Field(gt=0, le=100)]
 
 
 class Rules(Spec):
@@ -40,9 +42,22 @@ class Rules(Spec):
     time_limit_s: Annotated[float, Field(gt=0, le=86_400)] | None = None
 
 
+class SeamanRules(Rules):
+    """Under these, manners are charged for."""
+
+    hold_in_neutral: bool = True
+    neighbour_speed_m_s: Annotated[float, Field(ge=0, le=100)] = 0.15
+    speed_limit_m_s: _SpeedLimit = 1.3
+
+
+class CrosswindRules(SeamanRules):
+    speed_limit_m_s: _SpeedLimit = 1.8  # a boat needs more way on to keep its bow up to a breeze
+
+
 def write_rules(course: Record, rules: Rules) -> None:
-    for name in type(rules).model_fields.keys() & course.dtype.names:
-        course[name] = getattr(rules, name)
+    for name in SeamanRules.model_fields.keys() & course.dtype.names:
+        course[name] = getattr(rules, name, 0.0)
+    course["has_manners"] = isinstance(rules, SeamanRules)
     course["berthed_heading_rad"] = math.radians(rules.berthed_heading_deg)
     course["berthed_heading_cos"] = math.cos(course["berthed_heading_rad"])
     course["berthed_turn_rad_s"] = math.radians(rules.berthed_turn_deg_s)
@@ -103,6 +118,23 @@ def step_terms(course: Record, episode: Record, boat: Record, contact: Record) -
 
 
 @inlined
-def ending_terms(outcome: Any) -> tuple[Any, Any, Any]:
-    """For one outcome in a kernel, or for an array of them in Python."""
+def ending_terms(outcome: int) -> tuple[float, float, float]:
     return event(outcome, _SUCCESS), event(outcome, _CRASH) + event(outcome, _CAPSIZED), event(outcome, _OUT_OF_BOUNDS)
+
+
+@inlined
+def manner_terms(course: Record, episode: Record, boat: Record, contact: Record) -> tuple[float, float, float, float]:
+    """In the order of `MANNER_TERMS`. Gear changes count per engine, so that twins cost no more than one."""
+    north, east, _ = motion(boat)
+    speed = math.sqrt(north * north + east * east)
+    terms = (
+        (boat.gear_reversals - episode.gear_reversals) / course.engines,
+        (boat.gear_engagements - episode.gear_engagements) / course.engines,
+        boat.helm_travel_rad - episode.helm_travel_rad,
+        excess(speed, course.speed_limit_m_s) * course.step_s,
+    )
+    episode.gear_reversals, episode.gear_engagements = boat.gear_reversals, boat.gear_engagements
+    episode.helm_travel_rad, episode.peak_speed_m_s = boat.helm_travel_rad, max(episode.peak_speed_m_s, speed)
+    episode.contacts += contact.touching and not episode.touching
+    episode.touching = contact.touching
+    return terms

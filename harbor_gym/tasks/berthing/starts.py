@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from harbor_gym.harbors.approaches import NEAREST_START_LENGTHS, START_CLEARANCE_LENGTHS
 from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.frames import along, place
 from harbor_gym.physics.obstacles import Scene
@@ -11,27 +12,12 @@ from harbor_gym.physics.proximity import find_touches
 from harbor_gym.physics.streams import uniform
 from harbor_gym.physics.weather import set_wind
 from harbor_gym.specs.weather import GRAVITY_M_S2
-from harbor_gym.tasks.berthing.approaches import NEAREST_START_LENGTHS, START_CLEARANCE_LENGTHS
 from harbor_gym.tasks.berthing.bearings import follow_goal
 from harbor_gym.tasks.berthing.rules import cost_to_go
 
 CROSSWIND_SPREAD_RAD = math.radians(30)
 START_TRIALS = 30
 _START_FROUDE = 0.1
-
-
-@inlined
-def start_episode(
-    course: Record,
-    approaches: np.ndarray,
-    scene: Scene,
-    outline: Record,
-    boat: Record,
-    contact: Record,
-    episode: Record,
-) -> None:
-    approach = approaches[int(uniform(boat, 0.0, len(approaches)))]
-    begin_approach(course, approach, course.easy_starts, scene, outline, boat, contact, episode)
 
 
 @inlined
@@ -53,14 +39,11 @@ def begin_approach(
     if course.crosswind:
         set_wind(boat, boat.wind_speed_m_s, wind_from % math.tau)
     _place_boat(course, approach, uniform(boat, 0.0, 1.0) < easy_share, scene, outline, boat, contact)
-    clear_tally(course, episode, boat)
 
 
 @inlined
-def adopt_start(
-    course: Record, approaches: np.ndarray, boat: Record, contact: Record, episode: Record, goal: np.ndarray
-) -> None:
-    """Begin from wherever a subclass has left the boat and its goal. A new goal gets the berth most like it."""
+def adopt_start(course: Record, approaches: np.ndarray, contact: Record, episode: Record, goal: np.ndarray) -> None:
+    """Take up the goal that a subclass has left. A new one gets the berth most like it."""
     if episode.berth < 0 or goal[0] != episode.goal[0] or goal[1] != episode.goal[1] or goal[2] != episode.goal[2]:
         nearest, least = 0, math.inf
         for index in range(len(approaches)):
@@ -72,7 +55,6 @@ def adopt_start(
         if least < NEAREST_START_LENGTHS:
             contact.vacant, contact.clearance_m = approaches[nearest].vacant, 0.0
         follow_goal(episode, goal)
-    clear_tally(course, episode, boat)
 
 
 @inlined
@@ -87,7 +69,9 @@ def take_berth(approach: Record, episode: Record) -> None:
 
 @inlined
 def clear_tally(course: Record, episode: Record, boat: Record) -> None:
-    episode.held_s, episode.hardest_contact_m_s = -course.step_s, 0.0
+    episode.held_s, episode.outcome, episode.touching = -course.step_s, 0, False
+    episode.hardest_contact_m_s = episode.cost = episode.peak_speed_m_s = episode.contacts = 0.0
+    episode.gear_reversals = episode.gear_engagements = episode.helm_travel_rad = 0.0
     episode.distance_m = math.hypot(boat.north_m - episode.goal[0], boat.east_m - episode.goal[1])
     episode.cost_to_go = cost_to_go(course, episode, boat)
 

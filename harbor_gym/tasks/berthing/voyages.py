@@ -4,18 +4,17 @@ import math
 
 import numpy as np
 
+from harbor_gym.harbors.approaches import START_CLEARANCE_LENGTHS
 from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.outcome import Outcome
 from harbor_gym.physics.frames import place
 from harbor_gym.physics.obstacles import Scene
 from harbor_gym.physics.proximity import find_touches
 from harbor_gym.physics.streams import uniform
-from harbor_gym.tasks.berthing.approaches import START_CLEARANCE_LENGTHS
 from harbor_gym.tasks.berthing.instruments import read_position
 from harbor_gym.tasks.berthing.plotter import measure_progress, plot_position, point_at
-from harbor_gym.tasks.berthing.starts import START_TRIALS, begin_approach, clear_tally
+from harbor_gym.tasks.berthing.starts import START_TRIALS
 
-START_SHARES = ("easy_starts", "fairway_starts", "late_starts", "route_starts")
 LATE_LENGTHS = 5.0
 _OFF_ROUTE_LENGTHS = 0.5
 _OFF_COURSE_RAD = 0.4
@@ -23,42 +22,27 @@ _ANY_HEADING_SHARE = 0.1  # of starts on the route, so that an agent learns to t
 _TOP_START_SPEED = 1.1  # of the speed limit
 _RUNNING, _TIMEOUT = int(Outcome.RUNNING), int(Outcome.TIMEOUT)
 
-# What all the boats share.
-VOYAGE = np.dtype(
-    [
-        ("shares", "f8", (len(START_SHARES),)),  # summed, so each is the share of its own and all earlier kinds
-        ("cruise_limit_s", "f8"),
-        ("berthing_s", "f8"),  # the time limit is this, and the next for each metre of route
-        ("route_s_per_m", "f8"),
-    ],
-    align=True,
-)
-
 
 @inlined
-def start_voyage(
+def take_route(
     course: Record,
-    voyage: Record,
-    passages: np.ndarray,
+    passage: Record,
+    kind: float,
     waypoints: np.ndarray,
     scene: Scene,
     outline: Record,
     boat: Record,
     contact: Record,
-    episode: Record,
     plotter: Record,
 ) -> None:
-    passage, draw = passages[int(uniform(boat, 0.0, len(passages)))], uniform(boat, 0.0, 1.0)
-    easy, near, late, on_route = voyage.shares[0], voyage.shares[1], voyage.shares[2], voyage.shares[3]
-    approach = passage.from_fairway if draw < near else passage.from_entrance
-    begin_approach(course, approach, 1.0 if draw < easy else 0.0, scene, outline, boat, contact, episode)
+    """`kind` is where among the start shares this start was drawn."""
+    near, late, on_route = course.start_shares[1], course.start_shares[2], course.start_shares[3]
     plotter.first, plotter.last, plotter.leg = passage.first, passage.last, passage.first
-    plotter.berth = -1 if draw < near else episode.berth
-    if near <= draw < on_route:
+    plotter.berth = -1 if kind < near else passage.from_fairway.berth
+    if near <= kind < on_route:
         whole_m = np.float64(waypoints[passage.first].left_m)
-        furthest_m = min(whole_m, LATE_LENGTHS * course.length_m) if draw < late else whole_m
+        furthest_m = min(whole_m, LATE_LENGTHS * course.length_m) if kind < late else whole_m
         _place_on_route(course, waypoints, scene, outline, boat, contact, plotter, furthest_m)
-        clear_tally(course, episode, boat)
 
 
 @inlined
@@ -90,45 +74,30 @@ def _place_on_route(
 
 
 @inlined
-def join_route(
-    course: Record,
-    voyage: Record,
-    errors: np.ndarray,
-    waypoints: np.ndarray,
-    boat: Record,
-    episode: Record,
-    plotter: Record,
-) -> None:
+def join_route(course: Record, waypoints: np.ndarray, boat: Record, episode: Record, plotter: Record) -> None:
     """Begin from wherever the boat has been put. If it has been given another berth, it has no route."""
     plotter.cruising, plotter.left_m, plotter.cost_to_go = False, 0.0, episode.cost_to_go
     if plotter.berth != episode.berth:
         plotter.berth = -1
     else:
-        plot_position(course, waypoints, plotter, read_position(errors, boat))
+        plot_position(course, waypoints, plotter, read_position(course.errors, boat))
         measure_progress(course, waypoints, plotter, boat)
     if plotter.cruising:
         plotter.cost_to_go = plotter.route_cost + episode.mouth_lengths
     plotter.route_m = plotter.left_m
-    plotter.deadline_s = voyage.berthing_s + voyage.route_s_per_m * plotter.route_m
+    plotter.deadline_s = course.berthing_s + course.route_s_per_m * plotter.route_m
 
 
 @inlined
 def follow_route(
-    course: Record,
-    voyage: Record,
-    errors: np.ndarray,
-    waypoints: np.ndarray,
-    boat: Record,
-    plotter: Record,
-    outcome: int,
-    progress: float,
+    course: Record, waypoints: np.ndarray, boat: Record, plotter: Record, outcome: int, progress: float
 ) -> tuple[int, float]:
     """Docking's outcome and progress for this step, as the route changes them."""
     if plotter.cruising:
-        plot_position(course, waypoints, plotter, read_position(errors, boat))
+        plot_position(course, waypoints, plotter, read_position(course.errors, boat))
         progress = measure_progress(course, waypoints, plotter, boat)
     if not plotter.cruising:
         plotter.left_m = 0.0
     plotter.cost_to_go -= progress
-    limit_s = min(plotter.deadline_s, voyage.cruise_limit_s) if plotter.cruising else plotter.deadline_s
+    limit_s = min(plotter.deadline_s, course.cruise_limit_s) if plotter.cruising else plotter.deadline_s
     return (_TIMEOUT if outcome == _RUNNING and boat.time_s > limit_s - 1e-6 else outcome), progress

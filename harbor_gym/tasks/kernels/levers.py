@@ -26,14 +26,14 @@ LEVER = np.dtype(
 
 
 def plain_levers(gains: Sequence[float], rests: Sequence[float] | float = 0.0) -> np.ndarray:
-    """Each control is its action times a gain. One whose gain is 0 stays at its rest."""
-    levers = np.zeros(len(gains), LEVER)
+    """A row for one boat. Each control is its action times a gain, and one whose gain is 0 stays at its rest."""
+    levers = np.zeros((1, len(gains)), LEVER)
     levers["most"], levers["rest"], levers["detent"] = gains, rests, np.where(np.equal(gains, 0), np.inf, 0.0)
     return levers
 
 
-def build_levers(names: Sequence[str], idle_shares: Mapping[str, float], throttle_limit: float) -> np.ndarray:
-    """A `LEVER` for each control."""
+def detented_levers(names: Sequence[str], idle_shares: Mapping[str, float], throttle_limit: float) -> np.ndarray:
+    """A row for one boat."""
     levers = np.zeros(len(names), LEVER)
     for column, name in enumerate(names):
         if name in idle_shares:
@@ -45,7 +45,7 @@ def build_levers(names: Sequence[str], idle_shares: Mapping[str, float], throttl
             levers[column] = 0, 0, 0, 1, 0
         else:  # a thruster, the oars, or an axis of the joystick
             levers[column] = DETENT, DETENT, 0, 1, 0
-    return levers
+    return levers[np.newaxis]
 
 
 @inlined
@@ -57,9 +57,9 @@ def control_for(lever: Record, action: float) -> float:
 
 
 @inlined
-def work_levers(index: int, levers: np.ndarray, actions: np.ndarray, controls: np.ndarray) -> None:
-    for column in range(len(levers)):
-        controls[index, column] = control_for(levers[column], actions[index, column])
+def work_levers(index: int, states: np.ndarray, levers: np.ndarray, actions: np.ndarray, controls: np.ndarray) -> None:
+    for column in range(levers.shape[1]):
+        controls[index, column] = control_for(levers[states[index].model, column], actions[index, column])
 
 
 def actions_for(levers: np.ndarray, controls: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The form in which a bundled task offers its compiled parts."""
+"""The form in which a task offers its compiled parts."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,45 +6,40 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from harbor_gym.jit.compiling import inlined
-from harbor_gym.physics.fleet import Fleet
 
 Stage = Callable[..., None]
+
+
+@inlined
+def do_nothing(index: int, fleet: Any, kit: Any, first: Any = None, second: Any = None) -> None:
+    pass
 
 
 class Routine(NamedTuple):
     """A task as functions of one boat. Each takes its index, the `Fleet`, and the task's own arrays, its kit.
 
-    The task's methods launch them one at a time, and an environment strings them together into one launch.
+    The step strings them together into one launch. For a subclass, the task's methods launch them one at a time.
     """
 
-    start: Stage
+    start: Stage = do_nothing
     """Place a boat that has been reset, and give it a goal."""
-    begin: Stage
+    begin: Stage = do_nothing
     """Begin the episode from there, or from wherever a subclass has put the boat."""
-    observe: Stage
+    remember: Stage = do_nothing
+    """Also takes the boat's levers, and the actions as the agent gave them."""
+    observe: Stage = do_nothing
     """Also takes the observations, a row per boat."""
-    judge: Stage
-    """Also takes the `Verdicts`, and fills in this boat's."""
-    report: Stage
-    """Also takes the `Verdicts` and the figures: a row for the cost, and then one for each metric."""
-    terms: tuple[str, ...]
-    metrics: tuple[str, ...]
-
-
-class Verdicts(NamedTuple):
-    """On the step just taken."""
-
-    orders: np.ndarray  # the actions as the agent gave them
-    outcomes: np.ndarray
-    terms: np.ndarray  # a row for each, unweighted
+    judge: Stage = do_nothing
+    """Also takes the outcomes and a row for each unweighted term. Gives the outcome, and perhaps some terms."""
+    pay: Stage = do_nothing
+    """Takes the same, and gives the other terms. A subclass may have changed the outcome."""
+    report: Stage = do_nothing
+    """Also takes the figures: a row for the cost, and then one for each metric."""
 
 
 @inlined
-def do_nothing(index: int, fleet: Fleet, kit: Any) -> None:
-    pass
-
-
-@inlined
-def fill(column: np.ndarray, first: int, values: tuple[float, ...]) -> None:
+def fill(column: np.ndarray, first: int, values: tuple[float, ...]) -> int:
+    """Returns the next place."""
     for place in range(len(values)):
         column[first + place] = values[place]
+    return first + len(values)

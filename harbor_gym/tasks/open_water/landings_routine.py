@@ -8,7 +8,7 @@ from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import clamp, larger, smaller
 from harbor_gym.physics.fleet import Fleet
 from harbor_gym.specs.weather import GRAVITY_M_S2
-from harbor_gym.tasks.kernels.routine import Routine, Verdicts, fill
+from harbor_gym.tasks.kernels.routine import Routine, fill
 from harbor_gym.tasks.kernels.shaping import excess
 from harbor_gym.tasks.open_water import seakeeping_routine
 from harbor_gym.tasks.open_water.seakeeping_routine import (
@@ -35,7 +35,7 @@ _OWN = {"last_jolt": "hard landings", "landings_used": "share of those that end 
 _SHARED = list(seakeeping_routine.OBSERVATIONS.items())
 _RIDE = list(seakeeping_routine.OBSERVATIONS).index("ride_rms")
 OBSERVATIONS = dict(_SHARED[:_RIDE]) | _OWN | dict(_SHARED[_RIDE + 2 :])
-_TERMS = (
+TERMS = (
     "progress",
     "hard_landing",
     "off_schedule",
@@ -46,7 +46,7 @@ _TERMS = (
     "gear_reversal",
     "helm",
 )
-_METRICS = (*seakeeping_routine.METRICS, "hard_landings", "hardest_landing_g")
+METRICS = (*seakeeping_routine.METRICS, "hard_landings", "hardest_landing_g")
 _PASSAGE_TERMS, _PASSAGE_FIGURES = len(seakeeping_routine.TERMS), 1 + len(seakeeping_routine.METRICS)
 LANDINGS = np.dtype(
     [
@@ -110,7 +110,7 @@ def _felt(peak_g: float, hard_landing_g: float) -> float:
 
 
 @inlined
-def end(index: int, fleet: Fleet, kit: LandingsKit, verdicts: Verdicts) -> None:
+def judge(index: int, fleet: Fleet, kit: LandingsKit, outcomes: Array, terms: Array) -> None:
     boat, landings, hard_g = fleet.states[index], kit.landings[index], kit.hard_landing_g
     peak_g = boat.peak_acceleration_m_s2 / GRAVITY_M_S2
     # A landing that straddles two steps counts once.
@@ -119,7 +119,7 @@ def end(index: int, fleet: Fleet, kit: LandingsKit, verdicts: Verdicts) -> None:
     landings.count += landings.new
     landings.peak_g, landings.hardest_g = peak_g, larger(landings.hardest_g, peak_g)
     arrived, too_many = has_arrived(index, fleet, kit.passage), landings.count > kit.landings_allowed
-    verdicts.outcomes[index] = outcome_of(boat, kit.passage.passages[index], arrived, too_many)
+    outcomes[index] = outcome_of(boat, kit.passage.passages[index], arrived, too_many)
 
 
 @inlined
@@ -138,30 +138,24 @@ def _helm_squared(boat: Record, shares: Array) -> float:
 
 
 @inlined
-def pay(index: int, fleet: Fleet, kit: LandingsKit, verdicts: Verdicts) -> None:
+def pay(index: int, fleet: Fleet, kit: LandingsKit, outcomes: Array, terms: Array) -> None:
     boat, landings = fleet.states[index], kit.landings[index]
     # Paid as it grows and repaid as it shrinks. Charged for as long as it lasts, it drowns what a beginner does.
     behind, full = _lag(index, fleet, kit.passage)
     debt = _debt(behind, full)
-    pay_passage(index, fleet, kit.passage, landings.count, debt - landings.debt, verdicts)
+    pay_passage(index, fleet, kit.passage, landings.count, debt - landings.debt, outcomes, terms)
     gears = boat.gear_engagements - landings.gear_engagements, boat.gear_reversals - landings.gear_reversals
     helm = _helm_squared(boat, kit.helm_shares) * kit.passage.step_s
-    fill(verdicts.terms[:, index], _PASSAGE_TERMS, (landings.jolt, *gears, helm))
+    fill(terms[:, index], _PASSAGE_TERMS, (landings.jolt, *gears, helm))
     landings.gear_engagements, landings.gear_reversals, landings.debt = boat.gear_engagements, boat.gear_reversals, debt
 
 
 @inlined
-def judge(index: int, fleet: Fleet, kit: LandingsKit, verdicts: Verdicts) -> None:
-    end(index, fleet, kit, verdicts)
-    pay(index, fleet, kit, verdicts)
-
-
-@inlined
-def report(index: int, fleet: Fleet, kit: LandingsKit, verdicts: Verdicts, figures: Array) -> None:
+def report(index: int, fleet: Fleet, kit: LandingsKit, figures: Array) -> None:
     landings = kit.landings[index]
-    report_passage(index, fleet, kit.passage, verdicts, figures)
-    figures[0, index] = landings.new
+    report_passage(index, fleet, kit.passage, figures)
+    figures[0, index] += landings.new
     fill(figures[:, index], _PASSAGE_FIGURES, (landings.count, landings.hardest_g))
 
 
-HARD_LANDINGS = Routine(start, begin, observe, judge, report, _TERMS, _METRICS)
+HARD_LANDINGS = Routine(start, begin, observe=observe, judge=judge, pay=pay, report=report)

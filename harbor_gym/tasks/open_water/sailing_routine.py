@@ -12,13 +12,14 @@ from harbor_gym.physics.fleet import Fleet
 from harbor_gym.physics.frames import along, euler_angles, ground_velocity, turn_to
 from harbor_gym.physics.streams import uniform
 from harbor_gym.specs.weather import GRAVITY_M_S2
-from harbor_gym.tasks.kernels.routine import Routine, Verdicts, do_nothing, fill
+from harbor_gym.tasks.kernels.routine import Routine, fill
 from harbor_gym.tasks.kernels.shaping import cosine, event, excess, progress
 
 Array = np.ndarray
 START_FROUDE = 0.08
 CLOSE_HAULED_COS = math.cos(math.radians(70.0))
 _PROGRESS_M = 100.0
+_CAPSIZE_RAD = math.pi / 2
 _RUNNING, _SUCCESS = int(Outcome.RUNNING), int(Outcome.SUCCESS)
 _LATE, _CAPSIZED = int(Outcome.LATE), int(Outcome.CAPSIZED)
 
@@ -45,8 +46,8 @@ OBSERVATIONS = {
 }
 """The actuators follow these."""
 _FIRST_ACTUATOR = len(OBSERVATIONS)
-_TERMS = ("progress", "time", "rowing", "success", "late", "capsized")
-_METRICS = ("distance_m", "deadline_s", "mark_off_wind_deg", "most_heel_deg", "rowed_s")
+TERMS = ("progress", "time", "rowing", "success", "late", "capsized")
+METRICS = ("distance_m", "deadline_s", "mark_off_wind_deg", "most_heel_deg", "rowed_s")
 PASSAGE = np.dtype(
     [(name, "f8") for name in ("deadline_s", "to_sail_m", "rowed_s", "most_heel_rad", "off_wind_rad")], align=True
 )
@@ -94,7 +95,7 @@ def start(index: int, fleet: Fleet, kit: SailingKit) -> None:
     # Both are drawn from the wind, so that turning the wind turns the whole episode with it.
     off_wind, heading_off_wind = uniform(boat, -math.pi, math.pi), uniform(boat, -math.pi, math.pi)
     bearing = (boat.wind_from_rad + off_wind + math.pi) % math.tau - math.pi
-    speed_m_s = START_FROUDE * math.sqrt(GRAVITY_M_S2 * fleet.models[0].hull.length_m)
+    speed_m_s = START_FROUDE * math.sqrt(GRAVITY_M_S2 * fleet.models[boat.model].hull.length_m)
     turn_to(boat, boat.wind_from_rad + heading_off_wind, (speed_m_s, 0.0, 0.0))
     fill(goal, 0, (distance_m * math.cos(bearing), distance_m * math.sin(bearing), bearing))
     passage.deadline_s, passage.off_wind_rad = deadline_s(distance_m, off_wind, boat.wind_speed_m_s), abs(off_wind)
@@ -121,43 +122,38 @@ def observe(index: int, fleet: Fleet, kit: SailingKit, out: Array) -> None:
 
 
 @inlined
-def end(index: int, fleet: Fleet, kit: SailingKit, verdicts: Verdicts) -> None:
+def judge(index: int, fleet: Fleet, kit: SailingKit, outcomes: Array, terms: Array) -> None:
     boat, passage, outcome = fleet.states[index], kit.passages[index], _RUNNING
     heel = 2 * math.asin(min(math.hypot(boat.attitude[1], boat.attitude[2]), 1.0))
     passage.most_heel_rad = larger(passage.most_heel_rad, heel)
-    if heel > math.pi / 2:
+    if heel > _CAPSIZE_RAD:
         outcome = _CAPSIZED
     elif boat.time_s > passage.deadline_s:
         outcome = _LATE
     elif _distance_m(boat, kit.goals[index]) <= kit.mark_radius_m:
         outcome = _SUCCESS
-    verdicts.outcomes[index] = outcome
+    outcomes[index] = outcome
 
 
 @inlined
-def pay(index: int, fleet: Fleet, kit: SailingKit, verdicts: Verdicts) -> None:
-    boat, passage, outcome = fleet.states[index], kit.passages[index], verdicts.outcomes[index]
+def pay(index: int, fleet: Fleet, kit: SailingKit, outcomes: Array, terms: Array) -> None:
+    boat, passage, outcome = fleet.states[index], kit.passages[index], outcomes[index]
     before_m, passage.to_sail_m = passage.to_sail_m, _distance_to_sail_m(boat, kit.goals[index])
-    port, rowing_s = fleet.models[0].oars.control, 0.0
+    port, rowing_s = fleet.models[boat.model].oars.control, 0.0
     if port >= 0:
         rowing_s = (abs(boat.actuators[port]) + abs(boat.actuators[port + 1])) / 2 * kit.step_s
     passage.rowed_s += rowing_s
     endings = event(outcome, _SUCCESS), event(outcome, _LATE), event(outcome, _CAPSIZED)
     gained = progress(before_m, passage.to_sail_m, _PROGRESS_M)
-    fill(verdicts.terms[:, index], 0, (gained, kit.step_s, rowing_s, *endings))
+    fill(terms[:, index], 0, (gained, kit.step_s, rowing_s, *endings))
 
 
 @inlined
-def judge(index: int, fleet: Fleet, kit: SailingKit, verdicts: Verdicts) -> None:
-    end(index, fleet, kit, verdicts)
-    pay(index, fleet, kit, verdicts)
-
-
-@inlined
-def report(index: int, fleet: Fleet, kit: SailingKit, verdicts: Verdicts, figures: Array) -> None:
+def report(index: int, fleet: Fleet, kit: SailingKit, figures: Array) -> None:
     passage, distance_m = kit.passages[index], _distance_m(fleet.states[index], kit.goals[index])
+    cost = 1.0 * (passage.most_heel_rad > _CAPSIZE_RAD)
     angles_deg = math.degrees(passage.off_wind_rad), math.degrees(passage.most_heel_rad)
-    fill(figures[:, index], 0, (0.0, distance_m, passage.deadline_s, *angles_deg, passage.rowed_s))
+    fill(figures[:, index], 0, (cost, distance_m, passage.deadline_s, *angles_deg, passage.rowed_s))
 
 
-SAILING = Routine(start, do_nothing, observe, judge, report, _TERMS, _METRICS)
+SAILING = Routine(start, observe=observe, judge=judge, pay=pay, report=report)

@@ -13,7 +13,7 @@ from harbor_gym.physics.frames import along, euler_angles, ground_velocity, turn
 from harbor_gym.physics.streams import uniform
 from harbor_gym.physics.waves import focus, height_near_focus, sea_of
 from harbor_gym.specs.weather import GRAVITY_M_S2
-from harbor_gym.tasks.kernels.routine import Routine, Verdicts, do_nothing, fill
+from harbor_gym.tasks.kernels.routine import Routine, fill
 from harbor_gym.tasks.kernels.shaping import cosine, event, excess, progress
 
 Array = np.ndarray
@@ -100,10 +100,10 @@ def observe_passage(
     index: int, fleet: Fleet, kit: SeakeepingKit, ride: tuple[float, ...], lengths_ahead: Any, row: Array
 ) -> None:
     """`ride` is the task's own observations, in place of `ride_rms` and `ride_used`."""
-    model, boat, passage, goal = fleet.models[0], fleet.states[index], kit.passages[index], kit.goals[index]
+    boat, passage, goal = fleet.states[index], kit.passages[index], kit.goals[index]
     (roll, pitch, yaw), (u, v, w), spin = euler_angles(boat), ground_velocity(boat), boat.velocity
     off_course, facing = math.atan2(goal[1] - boat.east_m, goal[0] - boat.north_m) - yaw, (math.cos(yaw), math.sin(yaw))
-    distance_m, left_s = to_go_m(boat, goal), passage.deadline_s - boat.time_s
+    model, distance_m, left_s = fleet.models[boat.model], to_go_m(boat, goal), passage.deadline_s - boat.time_s
     needed = clamp((distance_m - ARRIVAL_RADIUS_M) / larger(left_s, 1.0) / kit.design_speed_m_s, 0.0, 2.0)
     fill(row, 0, (
         math.cos(off_course), math.sin(off_course), distance_m / 1000, left_s / passage.deadline_s,
@@ -136,8 +136,14 @@ def has_arrived(index: int, fleet: Fleet, kit: SeakeepingKit) -> bool:
 
 
 @inlined
+def _is_capsized(boat: Record) -> bool:
+    """The deck is past the vertical."""
+    return boat.attitude[1] ** 2 + boat.attitude[2] ** 2 > 0.5
+
+
+@inlined
 def outcome_of(boat: Record, passage: Record, arrived: bool, too_rough: bool) -> int:
-    if boat.attitude[1] ** 2 + boat.attitude[2] ** 2 > 0.5:  # the deck is past the vertical
+    if _is_capsized(boat):
         return _CAPSIZED
     if boat.time_s > passage.deadline_s:
         return _LATE
@@ -145,51 +151,47 @@ def outcome_of(boat: Record, passage: Record, arrived: bool, too_rough: bool) ->
 
 
 @inlined
-def end(index: int, fleet: Fleet, kit: SeakeepingKit, verdicts: Verdicts) -> None:
+def judge(index: int, fleet: Fleet, kit: SeakeepingKit, outcomes: Array, terms: Array) -> None:
     boat, passage, arrived = fleet.states[index], kit.passages[index], has_arrived(index, fleet, kit)
     over_limit = _rms(boat, boat.acceleration_squared_m2_s3) >= RIDE_LIMIT_M_S2
     # Once the whole allowance is used, no calm ahead can bring the RMS back under the limit in time.
     too_rough = (arrived and over_limit) or _ride_used(boat, passage) >= 1
-    verdicts.outcomes[index] = outcome_of(boat, passage, arrived, too_rough)
+    outcomes[index] = outcome_of(boat, passage, arrived, too_rough)
 
 
 @inlined
-def pay_passage(index: int, fleet: Fleet, kit: SeakeepingKit, ride_used: float, lag: float, verdicts: Verdicts) -> None:
-    boat, passage, outcome = fleet.states[index], kit.passages[index], verdicts.outcomes[index]
+def pay_passage(
+    index: int, fleet: Fleet, kit: SeakeepingKit, ride_used: float, lag: float, outcomes: Array, terms: Array
+) -> None:
+    boat, passage, outcome = fleet.states[index], kit.passages[index], outcomes[index]
     distance_m, success = to_go_m(boat, kit.goals[index]), event(outcome, _SUCCESS)
-    terms = (
+    paid = (
         progress(passage.distance_m, distance_m, passage.course_m),
         ride_used - passage.ride_used,
         lag,
         success,
         1 - event(outcome, _RUNNING) - success,
     )
-    fill(verdicts.terms[:, index], 0, terms)
+    fill(terms[:, index], 0, paid)
     passage.distance_m, passage.ride_used = distance_m, ride_used
 
 
 @inlined
-def pay(index: int, fleet: Fleet, kit: SeakeepingKit, verdicts: Verdicts) -> None:
+def pay(index: int, fleet: Fleet, kit: SeakeepingKit, outcomes: Array, terms: Array) -> None:
     boat, passage = fleet.states[index], kit.passages[index]
     behind = excess(to_go_m(boat, kit.goals[index]) / passage.course_m, 1 - boat.time_s / passage.deadline_s, 0.1)
     lag = min(behind, 2.0) * kit.step_s / passage.deadline_s
-    pay_passage(index, fleet, kit, _ride_used(boat, passage), lag, verdicts)
+    pay_passage(index, fleet, kit, _ride_used(boat, passage), lag, outcomes, terms)
 
 
 @inlined
-def judge(index: int, fleet: Fleet, kit: SeakeepingKit, verdicts: Verdicts) -> None:
-    end(index, fleet, kit, verdicts)
-    pay(index, fleet, kit, verdicts)
-
-
-@inlined
-def report(index: int, fleet: Fleet, kit: SeakeepingKit, verdicts: Verdicts, figures: Array) -> None:
+def report(index: int, fleet: Fleet, kit: SeakeepingKit, figures: Array) -> None:
     boat = fleet.states[index]
     fill(figures[:, index], 0, (
-        0.0, boat.time_s, kit.passages[index].deadline_s,
+        1.0 * _is_capsized(boat), boat.time_s, kit.passages[index].deadline_s,
         _rms(boat, boat.acceleration_squared_m2_s3) / GRAVITY_M_S2, math.degrees(_rms(boat, boat.roll_squared_s)),
         boat.slams, boat.airborne_s, boat.ventilated_s, math.sqrt(boat.sickness_squared_m2_s3),
     ))  # fmt: skip
 
 
-SEAKEEPING = Routine(start, do_nothing, observe, judge, report, TERMS, METRICS)
+SEAKEEPING = Routine(start, observe=observe, judge=judge, pay=pay, report=report)

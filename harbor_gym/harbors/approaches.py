@@ -2,19 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError, suggest
+from harbor_gym.harbors.plans import APPROACH, Plan, Site, without_routes
 from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.boat import Boat
 from harbor_gym.physics.contact import berth_salts
 from harbor_gym.specs import geometry
 from harbor_gym.specs.harbor import MANNERS, Harbor
 from harbor_gym.specs.harbor_file import Berth, StartArea
-from harbor_gym.tasks.berthing.records import APPROACH
 
 ANY = "any"
 START_CLEARANCE_LENGTHS = 0.1
@@ -23,13 +22,11 @@ _MOUTH_LENGTHS = {"bow_in": 1.5, "stern_in": 1.5, "alongside": 0.6}
 _FALLBACK_TRIALS = (0.5, 0.25, 0.75, 0.0, 1.0)
 
 
-class Plan(NamedTuple):
-    manner: str
-    approaches: NDArray[np.void]
-
-
-def plan_approaches(harbor: Harbor, boat: Boat, choice: str) -> Plan:
+def plan_start_areas(site: Site, choice: str) -> Plan:
     """Every pairing of a berth that `choice` allows with a start area that serves it."""
+    if len(site.harbors) > 1:
+        raise InputError("harbor: a list of harbours is for docking-v1, crosswind-v1 and arrival")
+    harbor, boat = site.harbors[0], site.boat
     manner, wanted = resolve_choice(harbor, choice)
     pairs = [
         (index, number, stretches_for(start, harbor.berths[index], boat.length_m))
@@ -55,7 +52,7 @@ def plan_approaches(harbor: Harbor, boat: Boat, choice: str) -> Plan:
     for approach, (_, number, stretches) in zip(approaches, pairs, strict=True):
         start_in(approach, harbor.starts[number], stretches)
         approach["fallback"] = clear_start(harbor, harbor.starts[number], stretches, boat, tuple(approach["goal"]))
-    return Plan(manner, approaches)
+    return without_routes(manner, approaches)
 
 
 def start_in(approach: Record, start: StartArea, stretches: list[tuple[float, float, float]]) -> None:

@@ -1,40 +1,21 @@
 """Every passage that Arrival may offer: from an entrance, along a route, into one berth in one manner."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError
-from harbor_gym.harbors.routing.search import WAYPOINT, find_routes
-from harbor_gym.simulation import Simulation
+from harbor_gym.harbors.approaches import ANY, clear_start, start_in
+from harbor_gym.harbors.fairways import in_each_harbor, survey_berths
+from harbor_gym.harbors.plans import PASSAGE, Plan, Site, joined
+from harbor_gym.harbors.routing.search import find_routes
 from harbor_gym.specs import geometry
 from harbor_gym.specs.harbor import Harbor
 from harbor_gym.specs.harbor_file import StartArea
-from harbor_gym.tasks.berthing.approaches import ANY, clear_start, start_in
-from harbor_gym.tasks.berthing.fairways import in_each_harbor, survey_berths
-from harbor_gym.tasks.berthing.records import APPROACH
-
-PASSAGE = np.dtype(
-    [
-        ("from_entrance", APPROACH),
-        ("from_fairway", APPROACH),
-        ("first", "i8"),  # its route's first waypoint
-        ("last", "i8"),
-    ],
-    align=True,
-)
 
 
-class Passages(NamedTuple):
-    manner: str
-    passages: NDArray[np.void]
-    waypoints: NDArray[np.void]
-
-
-def plan_passages(sim: Simulation, choice: str) -> Passages:
-    return _joined(in_each_harbor(sim, lambda number: _plan_harbor(sim, number, choice)))
+def plan_passages(site: Site, choice: str) -> Plan:
+    return in_each_harbor(site, choice, _plan_harbor)
 
 
 def entrances_of(harbor: Harbor, length_m: float) -> list[StartArea]:
@@ -58,10 +39,10 @@ def entrances_of(harbor: Harbor, length_m: float) -> list[StartArea]:
     return [next((end for end, room in zip(ends, rooms, strict=True) if not harbor.obstruction(room)), ends[0])]
 
 
-def _plan_harbor(sim: Simulation, number: int, choice: str) -> Passages:
-    harbor, boat, survey, plans = sim.harbors[number], sim.boat, survey_berths(sim, number, choice), []
+def _plan_harbor(site: Site, number: int, choice: str) -> Plan:
+    harbor, boat, survey, plans = site.harbors[number], site.boat, survey_berths(site, number, choice), []
     # A slip has one route, to the gate of its first manner, whichever manner is asked for.
-    gated = survey_berths(sim, number, ANY) if survey.manner == "stern_in" else survey
+    gated = survey_berths(site, number, ANY) if survey.manner == "stern_in" else survey
     for entrance in entrances_of(harbor, boat.length_m):
         rows = np.flatnonzero(np.isin(survey.approaches["berth"], harbor.berths_served(entrance)))
         if not len(rows):
@@ -71,24 +52,16 @@ def _plan_harbor(sim: Simulation, number: int, choice: str) -> Passages:
         berths, routes = np.unique(survey.approaches["berth"][rows], return_inverse=True)
         gates = gated.gates[np.searchsorted(gated.approaches["berth"], berths)]
         waypoints, counts = find_routes(survey.water, np.array(start[:2]), gates["place_m"])
-        passages = np.zeros(len(rows), PASSAGE)
-        passages["from_entrance"] = passages["from_fairway"] = survey.approaches[rows]
-        start_in(passages["from_entrance"], entrance, stretches)
-        passages["from_entrance"]["fallback"] = start
+        approaches, passages, is_found = survey.approaches[rows], np.zeros(len(rows), PASSAGE), counts[routes] > 0
+        passages["from_fairway"] = approaches
         passages["first"], passages["last"] = (counts.cumsum() - counts)[routes], counts.cumsum()[routes] - 1
-        plans.append(Passages(survey.manner, passages[counts[routes] > 0], waypoints))
+        start_in(approaches, entrance, stretches)
+        approaches["fallback"] = start
+        plans.append(Plan(survey.manner, approaches[is_found], passages[is_found], waypoints))
     if not any(len(plan.passages) for plan in plans):
         raise InputError(
             f"{harbor.source}: start: the boat {boat.name!r} finds no way from the entrance to berth {choice!r}. "
             f"It needs a gap of {2 * survey.water.passable_m:.1f} m with every berth taken, within [bounds], "
             "and a [[start]] whose berths, if it lists any, include that one"
         )
-    return _joined(plans)
-
-
-def _joined(plans: list[Passages]) -> Passages:
-    passages = np.concatenate([plan.passages for plan in plans], dtype=PASSAGE)
-    before = np.cumsum([0, *(len(plan.waypoints) for plan in plans[:-1])])
-    for end in ("first", "last"):
-        passages[end] += np.repeat(before, [len(plan.passages) for plan in plans])
-    return Passages(plans[0].manner, passages, np.concatenate([plan.waypoints for plan in plans], dtype=WAYPOINT))
+    return joined(plans)

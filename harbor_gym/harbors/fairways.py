@@ -2,72 +2,68 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.errors import InputError
-from harbor_gym.harbors.routing.gates import GATE, TURNING_LENGTHS, find_gates
-from harbor_gym.harbors.routing.water import Water, chart_water
-from harbor_gym.jit.compiling import Record
-from harbor_gym.physics.contact import CONTACT
-from harbor_gym.simulation import Simulation
-from harbor_gym.specs import geometry
-from harbor_gym.specs.harbor import Harbor
-from harbor_gym.specs.harbor_file import RUN_UP_LENGTHS, StartArea
-from harbor_gym.tasks.berthing.approaches import (
+from harbor_gym.harbors.approaches import (
     ANY,
     NEAREST_START_LENGTHS,
-    Plan,
     describe_berths,
     every_way,
     misfit,
+    plan_start_areas,
     resolve_choice,
     start_in,
     stretches_for,
 )
-from harbor_gym.tasks.berthing.records import APPROACH
+from harbor_gym.harbors.plans import Plan, Site, joined, without_routes
+from harbor_gym.harbors.routing.gates import GATE, TURNING_LENGTHS, find_gates
+from harbor_gym.harbors.routing.water import Water, chart_water
+from harbor_gym.jit.compiling import Record
+from harbor_gym.physics.contact import CONTACT
+from harbor_gym.specs import geometry
+from harbor_gym.specs.harbor import Harbor
+from harbor_gym.specs.harbor_file import RUN_UP_LENGTHS, StartArea
 
 _REMOTE_LENGTHS = 12.0  # a start area further than this from a berth is an entrance, too far off to dock from
 _OFF_LANE_LENGTHS = 1.5  # a start area that passes a berth's gate further off than this is in another fairway
 _HALF_LANE_LENGTHS = 0.35
-
-ResultT = TypeVar("ResultT")
 
 
 class Survey(NamedTuple):
     """The berths of one harbour that a boat can use. Under "any", each comes twice, so that all are as likely."""
 
     manner: str
-    water: Water
     approaches: NDArray[np.void]
+    water: Water
     gates: NDArray[np.void]
 
 
-def plan_fairways(sim: Simulation, choice: str) -> Plan:
-    def plan(number: int) -> Plan:
-        survey = survey_berths(sim, number, choice)
-        return Plan(survey.manner, survey.approaches)
+def plan_fairways(site: Site, choice: str) -> Plan:
+    """One harbour whose own start areas all lie near their berths is taken at its word."""
+    is_plain = choice != ANY and len(site.harbors) == 1 and not site.is_generated
+    if is_plain and not _has_entrance(site.harbors[0], site.boat.length_m):
+        return plan_start_areas(site, choice)
+    return in_each_harbor(site, choice, lambda *where: without_routes(*survey_berths(*where)[:2]))
 
-    plans = in_each_harbor(sim, plan)
-    return Plan(plans[0].manner, np.concatenate([plan.approaches for plan in plans], dtype=APPROACH))
 
-
-def in_each_harbor(sim: Simulation, plan: Callable[[int], ResultT]) -> list[ResultT]:
+def in_each_harbor(site: Site, choice: str, plan: Callable[[Site, int, str], Plan]) -> Plan:
     """A harbour that has nothing to offer is passed over, unless none has anything."""
     plans, refusals = [], []
-    for number in range(len(sim.harbors)):
+    for number in range(len(site.harbors)):
         try:
-            plans.append(plan(number))
+            plans.append(plan(site, number, choice))
         except InputError as refusal:
             refusals.append(str(refusal))
     if not plans:
         raise InputError(refusals[0])
-    return plans
+    return joined(plans)
 
 
-def has_entrance(harbor: Harbor, length_m: float) -> bool:
+def _has_entrance(harbor: Harbor, length_m: float) -> bool:
     return any(
         math.dist(start.centre_m, harbor.berths[index].centre_m) > _REMOTE_LENGTHS * length_m
         for start in harbor.starts
@@ -76,13 +72,13 @@ def has_entrance(harbor: Harbor, length_m: float) -> bool:
     )
 
 
-def survey_berths(sim: Simulation, number: int, choice: str) -> Survey:
-    harbor, boat = sim.harbors[number], sim.boat
+def survey_berths(site: Site, number: int, choice: str) -> Survey:
+    harbor, boat = site.harbors[number], site.boat
     manner, ways = _ways(harbor, choice)
     approaches, gates = describe_berths(harbor, boat, ways, number), np.zeros(len(ways), GATE)
     water, contacts = chart_water(harbor, boat.length_m, boat.beam_m), np.zeros(1, CONTACT)
     contacts["harbor"] = number
-    find_gates(water, sim.scene, sim.model["outline"], contacts, approaches, gates)
+    find_gates(water, site.scene, site.outlines, contacts, approaches, gates)
 
     berths = [harbor.berths[index] for index, _ in ways]
     is_slip = np.array([berth.quay_side is None for berth in berths])
@@ -98,7 +94,7 @@ def survey_berths(sim: Simulation, number: int, choice: str) -> Survey:
     _start_at_gates(approaches, gates, boat.length_m)
     _start_in_areas(harbor, approaches, gates, boat.length_m)
     kept = np.repeat(np.arange(len(ways)), usable * (1 + (~is_slip & (choice == ANY))))
-    return Survey(manner, water, approaches[kept], gates[kept])
+    return Survey(manner, approaches[kept], water, gates[kept])
 
 
 def _ways(harbor: Harbor, choice: str) -> tuple[str, list[tuple[int, str]]]:

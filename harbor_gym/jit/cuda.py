@@ -26,7 +26,7 @@ from numba.cuda.descriptor import cuda_target
 from numba.cuda.extending import intrinsic, typeof_impl
 
 from harbor_gym.jit import compiling
-from harbor_gym.simulation.mirror import DeviceRecords
+from harbor_gym.jit.tensors import DeviceRecords
 from harbor_gym.storage import write_atomically
 
 Capability = tuple[int, int]

@@ -1,0 +1,161 @@
+"""The step, for one boat. Every environment, the Autopilot, MPC and `play` launch the phases of it that they need."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from harbor_gym.envs.imperfections import Imperfections, add_errors, draw_imperfections, pass_on
+from harbor_gym.jit.compiling import Record, inlined
+from harbor_gym.outcome import Outcome
+from harbor_gym.physics.fleet import Fleet, advance, prefetch_boat, reset, take_controls
+from harbor_gym.tasks.kernels.levers import work_levers
+from harbor_gym.tasks.kernels.routine import Routine
+
+Array = np.ndarray
+# The phases, as bits in the order in which they run.
+ORDER, LEVERS, MOVE, JUDGE, SETTLE, RESET, START, BEGIN, OBSERVE, REPORT, FINISH, AGAIN = (1 << n for n in range(12))
+STEP = ORDER | LEVERS | MOVE | JUDGE | SETTLE
+RESTART = RESET | START | BEGIN
+LOOK = OBSERVE | REPORT | FINISH
+
+# Plain integers, which compare faster than members of the enum.
+RUNNING, SUCCESS = int(Outcome.RUNNING), int(Outcome.SUCCESS)
+TIMEOUT, DIVERGED = int(Outcome.TIMEOUT), int(Outcome.DIVERGED)
+TERMINATED, TRUNCATED, ENDED = range(3)
+_CLOCK_ROUNDING_S = 1e-6
+
+
+class Bridge(NamedTuple):
+    """The environment's side of a step."""
+
+    phases: int
+    restarting: Array  # the boats that `RESTART` is for. With `AGAIN`, it is also for those that end
+    seconds: float
+    continued: bool  # `MOVE` is more of the last one
+    time_limit_s: float
+    cut_off_s: float
+    observation_limit: float
+    weights: Array
+    levers: Array
+    flaws: Imperfections
+    orders: Array  # the actions as the agent gave them
+    actions: Array  # those in force
+    controls: Array
+
+
+class Stepped(NamedTuple):
+    """What a step gives. Observations have a row per boat, and all else a column."""
+
+    observations: Any  # after any restart; a dict of arrays in some forms
+    outcomes: Any
+    weighted: Any  # the reward's terms, and last their sum
+    flags: Any  # TERMINATED, TRUNCATED and ENDED
+    figures: Any  # the cost and the metrics, after any restart
+    last_observations: Any  # with `AGAIN`, those of the boats that ended
+    last_figures: Any  # and every boat's before any restart
+
+
+@cache
+def whole_step(routine: Routine) -> Callable[..., None]:
+    start, begin, remember, observe, judge, pay, report = routine
+
+    @inlined
+    def step(index: int, fleet: Fleet, kit: Any, bridge: Bridge, out: Stepped) -> None:
+        phases, states, restart = bridge.phases, fleet.states, bridge.restarting[index]
+        if not (restart and phases & RESET):  # or the work would be wiped
+            if phases & ORDER:
+                prefetch_boat(index + 1, fleet)
+                take_controls(index, states, bridge.orders)
+                remember(index, fleet, kit, bridge.levers[states[index].model], bridge.orders)
+                pass_on(index, bridge.flaws, bridge.orders, bridge.actions)
+            if phases & LEVERS:
+                work_levers(index, states, bridge.levers, bridge.actions, bridge.controls)
+            if phases & MOVE:
+                advance(index, fleet, bridge.controls, bridge.seconds, bridge.continued)
+            if phases & JUDGE:
+                judge(index, fleet, kit, out.outcomes, out.weighted)
+                pay(index, fleet, kit, out.outcomes, out.weighted)
+        if phases & SETTLE:
+            _settle(index, states[index], bridge, out)
+        while True:  # twice for a boat that ends and restarts, so that the code stands once
+            if restart and phases & RESET:
+                reset(index, fleet)
+                _centre_levers(index, bridge.orders, bridge.actions)
+            if restart and phases & START:
+                start(index, fleet, kit)
+            if restart and phases & BEGIN:
+                begin(index, fleet, kit)
+                draw_imperfections(index, states, bridge.flaws)
+            if phases & OBSERVE:
+                observe(index, fleet, kit, out.observations)
+            if phases & REPORT:
+                report(index, fleet, kit, out.figures)
+            if phases & FINISH:
+                add_errors(index, states, bridge.flaws, out.observations)
+                _clip(out.observations[index], bridge.observation_limit)
+                _tidy(out.figures[:, index], restart)
+            if not phases & AGAIN:
+                return
+            _copy(out.figures[:, index], out.last_figures[:, index])
+            if not out.flags[ENDED, index]:
+                return
+            _copy(out.observations[index], out.last_observations[index])
+            phases, restart = RESTART | LOOK, True
+
+    return step
+
+
+@inlined
+def _settle(index: int, boat: Record, bridge: Bridge, out: Stepped) -> None:
+    """Weight the terms, and add time-outs and divergence to the outcome. A restarting boat's step is wiped.
+
+    The cut-off acts as Gymnasium's TimeLimit would, so it truncates and leaves the outcome alone.
+    """
+    outcome, restart, total, reward = out.outcomes[index], bridge.restarting[index], len(bridge.weights), 0.0
+    for term in range(total):
+        out.weighted[term, index] *= bridge.weights[term]
+        reward += out.weighted[term, index]
+    out.weighted[total, index] = reward
+    if restart or boat.diverged or not math.isfinite(reward):
+        outcome = RUNNING if restart else DIVERGED
+        for term in range(total + 1):
+            out.weighted[term, index] = 0.0
+    elif outcome == RUNNING and boat.time_s >= bridge.time_limit_s - _CLOCK_ROUNDING_S:
+        outcome = TIMEOUT
+    terminated = outcome != RUNNING and outcome != TIMEOUT
+    truncated = outcome == TIMEOUT or (boat.time_s > bridge.cut_off_s and not restart)
+    out.outcomes[index], out.flags[ENDED, index] = outcome, terminated or truncated
+    out.flags[TERMINATED, index], out.flags[TRUNCATED, index] = terminated, truncated
+
+
+@inlined
+def _centre_levers(index: int, orders: Array, actions: Array) -> None:
+    for column in range(actions.shape[1]):
+        orders[index, column] = actions[index, column] = 0.0
+
+
+@inlined
+def _clip(observations: Array, limit: float) -> None:
+    """NaN becomes zero."""
+    bound = np.float32(limit)
+    for column in range(len(observations)):
+        value = observations[column] if observations[column] == observations[column] else np.float32(0.0)
+        value = value if value < bound else bound
+        observations[column] = value if value > -bound else -bound
+
+
+@inlined
+def _tidy(figures: Array, restarted: bool) -> None:
+    """Only a diverged boat's can fail to be finite. A new episode has cost nothing yet."""
+    for row in range(len(figures)):
+        if not math.isfinite(figures[row]) or (restarted and row == 0):
+            figures[row] = 0.0
+
+
+@inlined
+def _copy(source: Array, target: Array) -> None:
+    for place in range(len(source)):
+        target[place] = source[place]

@@ -1,0 +1,138 @@
+"""The harbour task, a boat at a time. Its course says which parts it has."""
+
+import math
+
+import numpy as np
+
+from harbor_gym.jit.compiling import inlined, scratch_like
+from harbor_gym.jit.prefetching import prefetch_row
+from harbor_gym.physics.fleet import Fleet
+from harbor_gym.physics.streams import uniform
+from harbor_gym.tasks.berthing import rules
+from harbor_gym.tasks.berthing.bearings import follow_goal
+from harbor_gym.tasks.berthing.instruments import observe_readings, read_instruments, remember_order
+from harbor_gym.tasks.berthing.observations import look_round, observe_exactly
+from harbor_gym.tasks.berthing.plotter import set_mark
+from harbor_gym.tasks.berthing.records import HarborKit
+from harbor_gym.tasks.berthing.starts import adopt_start, begin_approach, clear_tally
+from harbor_gym.tasks.berthing.voyages import follow_route, join_route, take_route
+from harbor_gym.tasks.kernels.routine import Routine, fill
+
+Array = np.ndarray
+# `report` gives those of these that the task's parts have, in this order.
+MANNER_METRICS = ("gear_reversals", "helm_travel_deg", "peak_speed_m_s", "contacts", "energy_j")
+METRICS = ("hardest_contact_m_s", "distance_m")
+ROUTE_METRICS = ("route_m", "route_left_m")
+_FIRST_ENDING, _FIRST_MANNER = rules.TERMS.index("success"), len(rules.TERMS)
+
+
+@inlined
+def start(index: int, fleet: Fleet, kit: HarborKit) -> None:
+    boat, contact, episode = fleet.states[index], fleet.contacts[index], kit.episodes[index]
+    course, outline = kit.courses[boat.model], fleet.models[boat.model].outline
+    row = course.first_approach + int(uniform(boat, 0.0, course.approach_count))
+    approach, easy_share, kind = kit.approaches[row], course.start_shares[0], 0.0
+    if course.has_route:
+        kind = uniform(boat, 0.0, 1.0)
+        easy_share = 1.0 if kind < course.start_shares[0] else 0.0
+        if kind < course.start_shares[1]:
+            approach = kit.passages[row].from_fairway
+    begin_approach(course, approach, easy_share, fleet.scene, outline, boat, contact, episode)
+    if course.has_route:
+        passage, plotter = kit.passages[row], kit.plotters[index]
+        take_route(course, passage, kind, kit.waypoints, fleet.scene, outline, boat, contact, plotter)
+    for axis in range(3):
+        kit.goals[index, axis] = episode.goal[axis]
+
+
+@inlined
+def adopt(index: int, fleet: Fleet, kit: HarborKit) -> None:
+    """After a subclass's own `start`. The kit's approaches must be those to every berth."""
+    course = kit.courses[fleet.states[index].model]
+    adopt_start(course, kit.approaches, fleet.contacts[index], kit.episodes[index], kit.goals[index])
+
+
+@inlined
+def begin(index: int, fleet: Fleet, kit: HarborKit) -> None:
+    boat, episode = fleet.states[index], kit.episodes[index]
+    course = kit.courses[boat.model]
+    clear_tally(course, episode, boat)
+    for row in range(kit.memories.shape[1]):
+        for column in range(kit.memories.shape[2]):
+            kit.memories[index, row, column] = 0.0
+    if course.has_route:
+        join_route(course, kit.waypoints, boat, episode, kit.plotters[index])
+
+
+@inlined
+def remember(index: int, fleet: Fleet, kit: HarborKit, levers: Array, orders: Array) -> None:
+    course = kit.courses[fleet.states[index].model]
+    if course.has_instruments:
+        remember_order(course, levers, orders[index], kit.memories[index])
+
+
+@inlined
+def read(index: int, fleet: Fleet, kit: HarborKit, panels: Array) -> None:
+    boat, panel = fleet.states[index], panels[index]
+    look_round(kit.courses[boat.model], fleet.scene, boat, fleet.contacts[index], panel.rays)
+    read_instruments(kit.courses[boat.model], boat, panel)
+
+
+@inlined
+def observe(index: int, fleet: Fleet, kit: HarborKit, out: Array) -> None:
+    boat, contact, aim = fleet.states[index], fleet.contacts[index], kit.episodes[index]
+    course, panel = kit.courses[boat.model], scratch_like(kit.courses[0].panel)
+    follow_goal(aim, kit.goals[index])
+    look_round(course, fleet.scene, boat, contact, panel.rays)
+    if not course.has_instruments:
+        observe_exactly(course, boat, contact, aim, panel.rays, out[index])
+        return
+    read_instruments(course, boat, panel)
+    if course.has_route and kit.plotters[index].cruising:  # a mark on the route stands in for the berth
+        aim = scratch_like(aim)
+        set_mark(course, kit.waypoints, kit.plotters[index], (panel.readings[0], panel.readings[1]), aim)
+    observe_readings(course, aim, panel.readings, kit.memories[index], out[index])
+
+
+@inlined
+def judge(index: int, fleet: Fleet, kit: HarborKit, outcomes: Array, terms: Array) -> None:
+    boat, contact, episode = fleet.states[index], fleet.contacts[index], kit.episodes[index]
+    course = kit.courses[boat.model]
+    prefetch_row(kit.episodes, index + 1)
+    prefetch_row(kit.goals, index + 1)
+    follow_goal(episode, kit.goals[index])
+    outcome = rules.judge(course, episode, boat, contact)
+    progress, time, knock = rules.step_terms(course, episode, boat, contact)
+    episode.cost = knock
+    if course.has_manners:
+        manners = rules.manner_terms(course, episode, boat, contact)
+        fill(terms[:, index], _FIRST_MANNER, manners)
+        episode.cost += manners[3]
+    if course.has_route:
+        outcome, progress = follow_route(course, kit.waypoints, boat, kit.plotters[index], outcome, progress)
+    fill(terms[:, index], 0, (progress, time, knock))
+    outcomes[index] = episode.outcome = outcome
+
+
+@inlined
+def pay(index: int, fleet: Fleet, kit: HarborKit, outcomes: Array, terms: Array) -> None:
+    kit.episodes[index].outcome = outcomes[index]
+    fill(terms[:, index], _FIRST_ENDING, rules.ending_terms(outcomes[index]))
+
+
+@inlined
+def report(index: int, fleet: Fleet, kit: HarborKit, figures: Array) -> None:
+    boat, episode, column = fleet.states[index], kit.episodes[index], figures[:, index]
+    course, row = kit.courses[boat.model], 1
+    column[0] = episode.cost + rules.ending_terms(episode.outcome)[1]
+    if course.has_manners:
+        helm_deg = math.degrees(boat.helm_travel_rad)
+        row = fill(
+            column, row, (boat.gear_reversals, helm_deg, episode.peak_speed_m_s, episode.contacts, boat.energy_j)
+        )
+    row = fill(column, row, (episode.hardest_contact_m_s, episode.distance_m))
+    if course.has_route:
+        fill(column, row, (kit.plotters[index].route_m, kit.plotters[index].left_m))
+
+
+HARBOR = Routine(start, begin, remember, observe, judge, pay, report)
