@@ -26,11 +26,11 @@ def main() -> None:
     ended = False
     while not ended:
         observation, _, terminated, truncated, info = env.step(policy(observation))
-        totals.update(info["reward_terms"])
+        totals.update({key: value for key, value in info.items() if key.startswith("reward_")})
         ended = terminated or truncated
     print(hg.Outcome(info["outcome"]).name.lower())
     for term, total in totals.items():
-        print(f"{term:10} {total:7.2f}")
+        print(f"{term:20} {total:7.2f}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import harbor_gym as hg
-from harbor_gym.errors import IgnoredOptionWarning, InputError
+from harbor_gym.errors import InputError
 from tests.physics.test_contact import WALL, bow_m, drift, launch, simulate
 
 WAVES = {"wave_height_m": 0.6, "wave_period_s": 4, "wave_from_deg": 30}
@@ -110,7 +110,7 @@ def test_so_is_one_of_another_boat_of_the_same_name(tmp_path):
         lambda sim: sim.ranges(0, 5),
         lambda sim: sim.ranges(10**9, 5),
         lambda sim: sim.surface_of(3, 0, 0),
-        lambda sim: sim.advance(np.zeros((2, 3)), 1.0),
+        lambda sim: sim.step(np.zeros((2, 3)), 1.0),
         lambda sim: sim.select([-1]),
         lambda sim: sim.clear_berth(10**6),
     ],
@@ -136,8 +136,8 @@ def test_weather_given_at_a_reset_lasts_one_episode():
     assert not sim.wind_m_s.any()
 
 
-def test_a_weather_key_without_its_partner_draws_a_warning():
-    with pytest.warns(IgnoredOptionWarning, match="current_to_deg has no effect: current_speed_m_s is 0"):
+def test_a_weather_key_without_its_partner_is_refused():
+    with pytest.raises(InputError, match="current_to_deg would have no effect: current_speed_m_s is 0"):
         hg.Simulation("runabout", dof=3, current_to_deg=90)
     with warnings.catch_warnings(action="error"):
         hg.Simulation("runabout", wind_from_deg=90, wave_from_deg="matching", wave_height_m=0.2, wave_period_s=4)

@@ -14,7 +14,6 @@ def device(request):
 @pytest.fixture
 def without_data(monkeypatch):
     """A device whose tensors have only shapes. Waiting for a value fails there, as does mixing in a host tensor."""
-    for module in ("simulation.core", "envs.tensor_steps"):
-        monkeypatch.setattr(f"harbor_gym.{module}.torch_device", lambda _: torch.device("meta"))
+    monkeypatch.setattr("harbor_gym.simulation.devices.torch_device", lambda _: torch.device("meta"))
     monkeypatch.setattr(Mirror, "_launcher", lambda *_: lambda *_: None)
     return "cpu-tensors"

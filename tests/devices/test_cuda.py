@@ -5,8 +5,9 @@ import pytest
 import torch
 
 import harbor_gym as hg
+from harbor_gym.jit.tensors import as_numpy, kernel_types
 from harbor_gym.physics import fleet
-from harbor_gym.simulation.mirror import Mirror, as_numpy, kernel_types
+from harbor_gym.simulation.mirror import Mirror
 from tests.devices.twins import COMPILED_IDS, leaves, twin_envs
 
 pytest.importorskip("numba_cuda")
@@ -35,8 +36,8 @@ def assert_agree(tensors, arrays, what):
 
 
 def arrays_of(env):
-    task, fused = env.task, env.batch.fused
-    arguments = fused.arguments(task.sim.fleet, np.zeros(BOATS, np.bool_), False, False, False)[:-1]
+    task = env.task
+    arguments = task.sim.fleet, task.kit, env.batch.stepper._flaws
     return [leaf for leaf in leaves(arguments) if isinstance(leaf, np.ndarray) and leaf.flags.writeable]
 
 
@@ -48,7 +49,7 @@ def check_steps_of(env_id, gpu):
     for step in range(32):
         for ours, theirs in zip(arrays_of(on_gpu), arrays_of(plain), strict=True):  # or roundings would grow
             ours[...] = theirs
-        on_gpu._ended = torch.tensor(plain._awaiting_reset, device=on_gpu.device)
+        on_gpu._awaiting_reset = torch.tensor(plain._awaiting_reset, device=on_gpu.device)
         assert_agree(on_gpu.step(actions), plain.step(actions), f"{env_id} at step {step}")
 
 
@@ -76,7 +77,7 @@ def test_every_kernel_compiles_and_agrees_with_the_cpu_step_by_step(gpu):
 
 def test_machine_code_is_kept_and_a_damaged_copy_is_rebuilt(tmp_path, monkeypatch):
     sim = hg.Simulation("runabout", dof=3, device="cpu-tensors")
-    types = kernel_types(None, (sim._states, sim.time_s))
+    types = kernel_types(None, (sim.backend.of(sim.states), sim.time_s))
     compiled, compile_to_ptx = [], cuda.compile_to_ptx
     monkeypatch.setattr(cuda, "compile_to_ptx", lambda *job: compiled.append(job[-1]) or compile_to_ptx(*job))
     monkeypatch.setattr(cuda, "_cache_folder", lambda _: tmp_path)

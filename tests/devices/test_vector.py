@@ -120,10 +120,9 @@ class OwnReward(DockingV1):
 @pytest.mark.parametrize(
     ("task", "options", "cause"),
     [
-        (sprint.Sprint, {}, "Sprint has methods written in NumPy"),
+        (sprint.Sprint, {}, "Sprint has its own start"),
         (OwnReward, {}, "OwnReward has its own reward_terms"),
         (DockingV1, {"reward_fn": sprint.throttle_cost}, "has a reward_fn"),
-        (DockingV1, {"flat_info": False}, "flat_info: on device 'cuda'"),
     ],
 )
 def test_what_a_device_cannot_run_is_refused_by_name(task, options, cause):

@@ -4,8 +4,8 @@ import gymnasium
 import numpy as np
 import torch
 
+from harbor_gym.jit.tensors import as_numpy, each_leaf
 from harbor_gym.registry import TASKS
-from harbor_gym.simulation.mirror import as_numpy, each_leaf
 
 COMPILED_IDS = [
     entry.id for name, entry in TASKS.items() if str(entry.task).startswith("harbor_gym.") and name != "docking-goal"

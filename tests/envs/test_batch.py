@@ -30,7 +30,6 @@ def test_the_time_limit_truncates_on_its_last_step():
     steps = [env.step(IDLE) for _ in range(16)]
     assert [step[2:4] for step in steps] == [(False, False)] * 15 + [(False, True)]
     assert (steps[-1][4]["outcome"], steps[-1][4]["is_success"]) == (hg.Outcome.TIMEOUT, False)
-    assert ["metrics" in step[4] for step in steps] == [False] * 15 + [True]
 
 
 def test_a_time_out_reaches_sb3_as_a_truncation():
@@ -45,7 +44,8 @@ def test_the_reward_is_the_sum_of_the_weighted_terms():
     env = started(reward_weights={"time": -2, "custom": 3}, reward_fn=sprint.throttle_cost)
     _, reward, _, _, info = env.step(0.5 * AHEAD)
     speed = 0.1 * env.unwrapped.sim.velocity[0, 0]
-    assert info["reward_terms"] == pytest.approx({"speed": speed, "time": -2, "success": 0, "custom": -1.5})
+    terms = [info[f"reward_{name}"] for name in ("speed", "time", "success", "custom")]
+    assert terms == pytest.approx([speed, -2, 0, -1.5])
     assert reward == pytest.approx(speed - 3.5)
 
 

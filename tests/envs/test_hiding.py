@@ -4,7 +4,7 @@ import pytest
 
 import harbor_gym as hg
 from harbor_gym.envs.vector import BoatVectorEnv
-from harbor_gym.errors import IgnoredOptionWarning, InputError
+from harbor_gym.errors import InputError
 from harbor_gym.tasks.docking import Docking
 from tests import sprint
 from tests.commands import QUICK_PPO, SPRINT, as_flags, run
@@ -39,7 +39,7 @@ def test_an_episode_is_the_same_but_for_the_hidden_columns(task, hide, count, mo
     kept = [full.observation_names.index(name) for name in less.observation_names]
     assert (kept, less.single_observation_space.shape) == (sorted(kept), (len(full.observation_names) - count,))
     assert less.observation_units == tuple(full.observation_units[column] for column in kept)
-    assert bool(less.batch.fused) == (task is Docking)
+    assert (not less.batch.obstacle_to_fusing) == (task is Docking)
     np.testing.assert_array_equal(less.reset(seed=1)[0], full.reset(seed=1)[0][:, kept], strict=True)
     for actions in random_actions(full.single_action_space, 9, 3):
         (seen, *ours, info), (all_seen, *theirs, full_info) = less.step(actions), full.step(actions)
@@ -89,18 +89,18 @@ def test_what_cannot_be_hidden_is_refused(hide, message):
         gymnasium.make(ID, hide=hide)
 
 
-def test_noise_on_a_hidden_observation_draws_a_warning():
-    with pytest.warns(IgnoredOptionWarning, match="sensor_noise.surge has no effect: hide"):
+def test_noise_on_a_hidden_observation_is_refused():
+    with pytest.raises(InputError, match="sensor_noise.surge would have no effect: hide"):
         gymnasium.make(ID, hide="surge", sensor_noise={"surge": 0.1, "sway": 0.1})
 
 
-def test_a_task_keeps_an_option_of_its_own_by_that_name():
+def test_a_task_may_not_have_an_option_of_its_own_by_that_name():
     class Shy(sprint.Sprint):
         class Options(sprint.Sprint.Options):
             hide: bool = False
 
-    env = BoatVectorEnv(Shy, hide=True)
-    assert (env.task.options.hide, env.observation_names) == (True, tuple(SPRINT_NAMES))
+    with pytest.raises(InputError, match="has 'hide', which is an option of every environment"):
+        BoatVectorEnv(Shy)
 
 
 def test_a_trained_policy_names_only_what_it_saw(tmp_path):

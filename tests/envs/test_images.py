@@ -10,7 +10,7 @@ from stable_baselines3.common.env_checker import check_env as check_sb3_env
 from harbor_gym.envs.forms import coverage
 from harbor_gym.envs.forms.birds_eye import GOAL, HARBOR, MOTION
 from harbor_gym.envs.forms.images import SPAN_LENGTHS
-from harbor_gym.errors import IgnoredOptionWarning, InputError
+from harbor_gym.errors import InputError
 from harbor_gym.specs import geometry
 from tests import sprint
 from tests.commands import refusal
@@ -129,6 +129,6 @@ def test_what_cannot_take_or_give_an_image_says_so(tmp_path):
         gymnasium.make(sprint.ID, observation="image")
     with pytest.raises(InputError, match="'cpu-tensors' takes only a flat vector, and here an observation is an image"):
         gymnasium.make_vec(ID, 2, observation="image", device="cpu-tensors")
-    with pytest.warns(IgnoredOptionWarning, match="hide has no effect"):
+    with pytest.raises(InputError, match="hide would have no effect"):
         gymnasium.make(ID, observation="image", hide="surge")
     assert "takes only a flat vector" in refusal("train", "docking", "--set", "observation=image", "--out", tmp_path)

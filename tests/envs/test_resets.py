@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 import harbor_gym as hg
-from harbor_gym.errors import IgnoredOptionWarning, InputError
+from harbor_gym.errors import InputError
 from harbor_gym.interactive.attempt import Attempt
 
-pytestmark = pytest.mark.filterwarnings("error::harbor_gym.errors.IgnoredOptionWarning")
 DOCKING = "HarborDocking-v0"
 MAKERS = {
     "single": gymnasium.make,
@@ -56,21 +55,19 @@ def test_a_partial_reset_takes_weather_and_an_automatic_one_drops_it():
 @pytest.mark.parametrize(
     ("key", "value", "reason"),
     [
-        ("berth", "stern_in", "fixed when the environment is made"),
-        ("camera", "helm", "fixed when the environment is made"),
+        ("berth", "stern_in", "give it when the environment is made"),
+        ("camera", "helm", "give it when the environment is made"),
         ("wind_sped_m_s", 3, "did you mean 'wind_speed_m_s'"),
         (7, 3, "only weather keys"),
         ("wave_height_m", 0.5, "dof=6"),
         ("wave_height_m", "matching", "dof=6"),
-        ("wave_height_m", np.array([0, 9]), "dof=6"),
+        ("wave_height_m", np.array([0, 0.2]), "dof=6"),
         ("wave_period_s", 4, "wave_height_m is 0"),
     ],
 )
-def test_an_option_that_cannot_act_draws_a_warning_and_the_rest_act(make, key, value, reason):
-    env = make(DOCKING)
-    with pytest.warns(IgnoredOptionWarning, match=f"{key} has no effect: .*{reason}"):
-        first = reset(env, {key: value, "wind_speed_m_s": 9})
-    np.testing.assert_array_equal(first, reset(env, {"wind_speed_m_s": 9}))
+def test_an_option_that_cannot_act_is_refused(make, key, value, reason):
+    with pytest.raises(InputError, match=f"{key}.*{reason}"):
+        reset(make(DOCKING), {key: value, "wind_speed_m_s": 9})
 
 
 @every_form
@@ -85,18 +82,18 @@ def test_the_libraries_own_options_pass_in_silence_and_a_bad_value_is_refused(ma
 @every_form
 def test_a_camera_needs_a_render_mode(make):
     make(DOCKING, camera="chase", render_mode="rgb_array")
-    with pytest.warns(IgnoredOptionWarning, match="camera has no effect"):
+    with pytest.raises(InputError, match="camera would have no effect"):
         make(DOCKING, camera="chase")
 
 
-def test_a_step_limit_beyond_the_tasks_own_draws_a_warning():
+def test_a_step_limit_beyond_the_tasks_own_is_refused():
     gymnasium.make_vec(DOCKING, max_episode_steps=240)
-    with pytest.warns(IgnoredOptionWarning, match="limit of 120 s comes first"):
+    with pytest.raises(InputError, match="time_limit_s of 120 comes first"):
         gymnasium.make_vec(DOCKING, max_episode_steps=241)
 
 
 @pytest.mark.parametrize("task", ["docking-v0", "crosswind-v0", "seakeeping-v0", "sailing"])
-def test_play_changes_the_weather_without_a_warning(task):
+def test_play_changes_the_weather_without_an_error(task):
     attempt = Attempt(task, {}, 0)
     for key, change in [("wind_speed_m_s", -40), ("wind_from_deg", 15), ("wave_height_m", 0.2), ("wave_height_m", -9)]:
         attempt.change_weather(key, change)

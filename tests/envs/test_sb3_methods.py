@@ -12,11 +12,10 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 import harbor_gym as hg
-from harbor_gym.errors import IgnoredOptionWarning, InputError
+from harbor_gym.errors import InputError
 from tests import sprint
 from tests.envs.test_contracts import BUNDLED, assert_same
 
-pytestmark = pytest.mark.filterwarnings("error::harbor_gym.errors.IgnoredOptionWarning")
 AHEAD = np.tile(np.float32([1, 0]), (3, 1))
 every_choice = pytest.mark.parametrize("indices", [None, 1, -1, [2, 0], range(2), []], ids=str)
 
@@ -73,8 +72,8 @@ def test_attributes():
 def test_set_attr(indices):
     envs = pair()
     same(envs, lambda env: (env.set_attr("level", 1), env.set_attr("level", 2, indices), env.get_attr("level")))
-    with pytest.warns(IgnoredOptionWarning, match="set_attr does not reach the task"):
-        same(envs, lambda env: (env.set_attr("control_step_s", 2, indices), env.get_attr("control_step_s"), run(env)))
+    with pytest.raises(InputError, match="set_attr does not reach the task"):
+        envs[0].set_attr("control_step_s", 2, indices)
 
 
 def test_an_assigned_generator_acts_on_its_own_environment():

@@ -3,7 +3,7 @@ import pytest
 import tomli_w
 
 import harbor_gym as hg
-from harbor_gym.errors import IgnoredOptionWarning, InputError
+from harbor_gym.errors import InputError
 from harbor_gym.harbors.generated.seeds import EVALUATION_SEEDS, TRAINING_SEEDS, layout_seeds
 from harbor_gym.specs.harbor import outline
 from harbor_gym.training.config import resolve_config
@@ -64,11 +64,11 @@ def test_a_bad_seed_or_size_is_refused(arguments):
 
 def test_a_range_includes_both_ends_and_a_wide_one_is_thinned():
     assert layout_seeds("generated", [4, 6]) == (4, 5, 6)
-    with pytest.warns(IgnoredOptionWarning, match="at most 256"):
+    with pytest.warns(UserWarning, match="holds 256"):
         seeds = layout_seeds("generated", [10, 10**12])
     assert (len(set(seeds)), seeds[0], seeds[-1]) == (256, 10, 10**12)
-    with pytest.warns(IgnoredOptionWarning, match="harbor is not 'generated'"):
-        assert layout_seeds("marina", [4, 6]) == ()
+    with pytest.raises(InputError, match="needs harbor='generated'"):
+        layout_seeds("marina", [4, 6])
 
 
 @pytest.mark.parametrize("seeds", [[6, 4], [-1, 4], [0.5, 4], 7, [1, 2, 3]])

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import harbor_gym as hg
+from harbor_gym.envs.stepper import PHASE_OF
 from harbor_gym.envs.vector import BoatVectorEnv
 from harbor_gym.registry import TASKS
 
@@ -13,8 +14,9 @@ FLAWS = {"action_delay_s": [0, 0.8], "sensor_noise": 0.01, "sensor_bias": 0.01}
 
 def unfused(**options):
     env = BoatVectorEnv(**options)
-    env.task.metrics = env.task.metrics  # any method of its own will do
-    assert env.batch.fused is None
+    for method in PHASE_OF:
+        setattr(env.task, method, getattr(env.task, method))
+    assert env.batch.obstacle_to_fusing
     return env
 
 
@@ -45,7 +47,7 @@ def assert_alike(one, other, tolerance):
 def test_the_fused_step_agrees_with_the_staged_one(name, steps, options, mode):
     given = options | {"task": TASKS[name].task, "num_envs": 6, "autoreset_mode": mode}
     fused, staged, policy = BoatVectorEnv(**given), unfused(**given), hg.load_policy(name)
-    assert fused.batch.fused
+    assert not fused.batch.obstacle_to_fusing
     result, endings = fused.reset(seed=0), 0
     assert_alike(result, staged.reset(seed=0), 1e-6)
     for _ in range(steps):
@@ -59,4 +61,4 @@ def test_the_fused_step_agrees_with_the_staged_one(name, steps, options, mode):
 def test_a_reward_of_ones_own_takes_the_staged_step():
     env = gymnasium.make_vec("HarborDocking-v0", 2, reward_fn=lambda task: task.sim.time_s).unwrapped
     env.reset(seed=0)
-    assert env.step(np.zeros((2, 2)))[-1]["reward_terms"]["custom"].tolist() == [0.5, 0.5]
+    assert env.step(np.zeros((2, 2)))[-1]["reward_custom"].tolist() == [0.5, 0.5]

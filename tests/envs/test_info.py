@@ -17,8 +17,6 @@ TYPES = {"outcome": int, "is_success": bool} | dict.fromkeys(FLOATS, float)
 
 
 class Costly(sprint.Sprint):
-    env_defaults = {"flat_info": True}
-
     def cost(self):
         return 2 + self.actions[:, 0]
 
@@ -75,8 +73,7 @@ def test_sb3_gets_the_last_step_in_infos_and_the_reset_in_reset_infos():
     assert [(types(info), info["cost"], info["clock_s"]) for info in env.reset_infos] == [(TYPES, 0, 1)] * 2
 
 
-def test_the_option_overrides_the_tasks_default_and_cost_is_zero_unless_supplied():
-    assert BoatEnv(Costly, flat_info=False).reset()[1] == {}
+def test_cost_is_zero_unless_supplied():
     env = gymnasium.make(sprint.ID)
     env.reset(seed=0)
     assert env.step(AHEAD)[4]["cost"] == 0
