@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from harbor_gym.envs.forms.choice import Form, choose_form
 from harbor_gym.envs.hiding import hidden_names, shown
+from harbor_gym.envs.info import Info
 from harbor_gym.envs.options import MAX_ENVS, EnvOptions
 from harbor_gym.envs.step import AGAIN, ENDED, FINISH, LOOK, OBSERVE, RESTART, STEP, Stepped
 from harbor_gym.envs.stepper import Stepper
@@ -68,8 +69,9 @@ class Batch:
         self._refuse_idle_options(own)
         self.task._hidden_observations = hidden_names(self.task.observation_names, self.options.hide)
         cut_off_s = ((self.max_episode_steps or math.inf) - 0.5) * self.task.control_step_s
-        self.stepper = Stepper(self.task, self.options, cut_off_s)
-        self.term_names, self.info = self.stepper.term_names, self.stepper.info
+        self.stepper: Stepper = Stepper(self.task, self.options, cut_off_s)
+        self.term_names: tuple[str, ...] = self.stepper.term_names
+        self.info: Info = self.stepper.info
         self._make_spaces()
         self._renderer: Any = None
         self._started: bool = False  # `started.all()`, kept since every step asks
@@ -120,11 +122,13 @@ class Batch:
         """`reset`, for a view that gives its boats their first reset a few at a time."""
         sim, backend = self.task.sim, self.stepper.backend
         chosen = backend.as_mask(mask)
-        fleet = sim.prepare_reset(seed, chosen, weather or {}, backend)
+        fleet = sim.prepare_reset(seed, mask, weather or {}, backend)
         self.task.prepare_starts()
         self.stepper.run(RESTART, chosen, fleet)
         if weather:  # what the task made of it must not outlast these starts
             backend.to_host()
+            sim.elements.prepare_reset({})
+            self.task.prepare_starts()
         if not self._started:
             self.started |= True if mask is None else backend.as_numpy(chosen)
             self._started = bool(self.started.all())

@@ -87,14 +87,14 @@ class BoatVectorEnv(BatchView, VectorEnv):
         """With `env_id`, only those environments are reset, and the results are theirs alone."""
         rows, mask = (None, self._reset_mask(options)) if env_id is None else self._chosen(env_id)
         own_seed = seed_from_np_random(self, self.batch.started[0]) if seed is None else seed
-        self.batch.reset(own_seed, mask, episode_weather(self.batch.task, options))
+        self.batch.reset(own_seed, None if mask is self._everyone else mask, episode_weather(self.batch.task, options))
         if isinstance(seed, Integral):
             super().reset(seed=int(seed))
         self._awaiting_reset, self._left_out = self._awaiting_reset & ~mask, self._left_out & ~mask
         if self.render_mode == "human":
             self.render()
         step = self.batch.look()
-        result = step.observations, self._info(step.outcomes, step.weighted, step.figures * mask, mask)
+        result = step.observations, self._info(step.outcomes, step.weighted, step.figures * mask, self._backend.copy(mask))
         return result if rows is None else _rows_of(result, rows)
 
     def _chosen(self, env_id: ArrayLike) -> tuple[NDArray[np.intp], Mask]:
@@ -108,7 +108,7 @@ class BoatVectorEnv(BatchView, VectorEnv):
 
     def _reset_mask(self, options: Any) -> Mask:
         if not (isinstance(options, Mapping) and "reset_mask" in options):
-            return self._backend.as_mask(None)
+            return self._everyone
         mask = options["reset_mask"]  # left in place: wrappers above look for it too
         if self._has_tensors:
             return self._backend.as_mask(mask)

@@ -144,8 +144,8 @@ def parameters(values: Iterable[Any]) -> list[Any]:
         if isinstance(value, tuple):
             flat += parameters(value)
         elif isinstance(value, DeviceRecords):
-            count, size = value.rows.shape
-            flat += (0, 0, count, size, value.rows.data_ptr(), count, size)
+            *shape, size = value.rows.shape
+            flat += (0, 0, math.prod(shape), size, value.rows.data_ptr(), *shape, *value.rows.stride()[:-1])
         elif isinstance(value, torch.Tensor):
             size = value.element_size()
             flat += (0, 0, value.numel(), size, value.data_ptr(), *value.shape, *(size * n for n in value.stride()))

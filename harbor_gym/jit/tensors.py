@@ -36,7 +36,7 @@ def each_leaf(change: Callable[[Any], Any], value: Any) -> Any:
 def as_numpy(value: Any) -> Any:
     """A tensor as an array, which on the CPU shares its memory. Anything else stays as it is."""
     if isinstance(value, DeviceRecords):
-        return as_numpy(value.rows).reshape(-1).view(value.dtype)
+        return as_numpy(value.rows).reshape(-1).view(value.dtype).reshape(value.rows.shape[:-1])
     return value.numpy(force=True) if isinstance(value, torch.Tensor) else value
 
 
@@ -45,7 +45,7 @@ def kernel_types(mask: torch.Tensor | None, arguments: tuple[Any, ...]) -> tuple
 
     def example(value: Any) -> Any:
         if isinstance(value, DeviceRecords):
-            return np.empty(1, value.dtype)
+            return np.empty((1,) * (value.rows.ndim - 1), value.dtype)
         if isinstance(value, torch.Tensor):
             return np.empty((1,) * value.ndim, str(value.dtype).removeprefix("torch."))
         return value

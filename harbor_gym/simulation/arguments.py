@@ -37,13 +37,13 @@ def as_indices(name: str, values: ArrayLike, count: int) -> NDArray[np.intp]:
     return np.atleast_1d(indices).astype(np.intp)
 
 
-def seed_streams(seed: Any, mask: Mask) -> tuple[list[int], Any]:
+def seed_streams(seed: Any, mask: ArrayLike | None, num_boats: int) -> tuple[list[int], Any]:
     """The masked boats that have a seed, and where each one's stream begins."""
     if isinstance(seed, Integral):
-        seed = range(int(seed), int(seed) + len(mask))
-    if not isinstance(seed, Sequence | np.ndarray) or len(seed) != len(mask):
-        raise InputError(f"seed must be an integer or a list of {len(mask)}, not {str(seed)[:40]}")
-    boats = [index for index in np.flatnonzero(mask).tolist() if seed[index] is not None]
+        seed = range(int(seed), int(seed) + num_boats)
+    if not isinstance(seed, Sequence | np.ndarray) or len(seed) != num_boats:
+        raise InputError(f"seed must be an integer or a list of {num_boats}, not {str(seed)[:40]}")
+    boats = [index for index in np.flatnonzero(as_mask(mask, num_boats)).tolist() if seed[index] is not None]
     folded: Any = np.array([_fold(seed[index]) for index in boats], np.uint64)
     return boats, scramble(folded)
 

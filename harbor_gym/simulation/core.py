@@ -135,13 +135,13 @@ class Simulation:
         Weather `keys` hold for these boats until their next reset.
         """
         chosen = self.backend.as_mask(mask)
-        self.launch(fleet.reset, self.prepare_reset(seed, chosen, keys, self.backend), mask=chosen)
+        self.launch(fleet.reset, self.prepare_reset(seed, mask, keys, self.backend), mask=chosen)
 
-    def prepare_reset(self, seed: Seed, mask: Mask, keys: Mapping[str, Any], backend: Host) -> Fleet:
+    def prepare_reset(self, seed: Seed, mask: ArrayLike | None, keys: Mapping[str, Any], backend: Host) -> Fleet:
         """Seed the masked boats, and return the arrays from which a kernel is to reset them."""
         if seed is not None or keys:
             backend.to_host()
-        boats, streams = ([], []) if seed is None else arguments.seed_streams(seed, backend.as_numpy(mask))
+        boats, streams = ([], []) if seed is None else arguments.seed_streams(seed, backend.as_numpy(mask), self.num_boats)
         climate = self.elements.prepare_reset(keys)
         self.states["seed_stream"][boats] = streams
         return self.fleet._replace(climates=climate)

@@ -115,4 +115,4 @@ class Mirror(Host):
 
 
 def _as_bytes(records: np.ndarray) -> np.ndarray:
-    return records.view(np.uint8).reshape(len(records), records.itemsize)
+    return records[..., np.newaxis].view(np.uint8)

@@ -11,7 +11,7 @@ from .timing import Row
 
 FIRST_STEP = """
 import time, gymnasium
-env = gymnasium.make("harbor_gym:Harbor{}-v0")
+env = gymnasium.make("harbor_gym:{}")
 env.reset(), env.step(env.action_space.sample())
 print(time.process_time())
 """
@@ -34,11 +34,11 @@ def _run(code: str, cache: str) -> str:
 
 
 def measure(rounds: int) -> Iterator[Row]:
-    for task in ("Docking", "Seakeeping"):
+    for task in ("HarborDocking-v1", "HarborSeakeeping-v1"):
         with tempfile.TemporaryDirectory() as cache:
             first_s, *later = (float(_run(FIRST_STEP.format(task), cache)) for _ in range(4))
         later_s = statistics.median(later)
-        yield Row(f"{task}, first ever step", f"{first_s:.1f} CPU s", "under 30 s", first_s < 30)
+        yield Row(f"{task}, first ever step", f"{first_s:.1f} CPU s", "20 s at most", first_s <= 20)
         yield Row(f"{task}, later starts", f"{later_s:.2f} CPU s", "under 2 s", later_s < 2)
     with tempfile.TemporaryDirectory() as cache:
         counts = _run(_COUNT_VECTOR_INSTRUCTIONS, cache).split()

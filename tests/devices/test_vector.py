@@ -93,7 +93,7 @@ def test_an_action_that_is_not_finite_ends_only_its_own_episode():
 def test_a_step_neither_waits_for_the_device_nor_sends_it_anything(env_id, without_data, monkeypatch):
     options = {"harbor_seeds": [0, 0]} if "Arrival" in env_id else {}
     env = gymnasium.make_vec(env_id, 2, device=without_data, autoreset_mode="SameStep", **options)
-    env.batch.started[:] = True  # a first reset is seeded on the host
+    env.batch.started[:] = env.batch._started = True  # a first reset is seeded on the host
     actions = torch.zeros(env.action_space.shape, device=env.device)
     env.step(actions)
     monkeypatch.delattr("harbor_gym.simulation.mirror.Mirror.upload")

@@ -90,7 +90,7 @@ def test_what_cannot_be_hidden_is_refused(hide, message):
 
 
 def test_noise_on_a_hidden_observation_is_refused():
-    with pytest.raises(InputError, match="sensor_noise.surge would have no effect: hide"):
+    with pytest.raises(InputError, match=r"sensor_noise\.surge would have no effect: hide"):
         gymnasium.make(ID, hide="surge", sensor_noise={"surge": 0.1, "sway": 0.1})
 
 

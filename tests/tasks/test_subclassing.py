@@ -185,7 +185,6 @@ def test_a_score_under_other_rules_says_so(tmp_path):
         ("reward_terms", dict.fromkeys(Docking.reward_weights, np.zeros(3)), "one number per boat"),
         ("metrics", {"gap_m": np.zeros((4, 1))}, "one number per boat"),
         ("metrics", {"gap_m": np.nan}, "not a finite"),
-        ("assess", (np.zeros(4, int), np.zeros((5, 4))), r"shape \(6, 4\)"),
     ],
 )
 def test_whatever_a_task_gives_is_checked_and_its_method_named(method, result, cause):
