@@ -145,5 +145,5 @@ def test_misuse_is_named():
     with pytest.raises(ValueError, match="env_id"):
         env.step(actions[:1], env_id=[0])
     env.task.observe = env.task.observe
-    with pytest.raises(ValueError, match="a method was replaced"):
+    with pytest.raises(ValueError, match="has its own observe"):
         env.step(actions)

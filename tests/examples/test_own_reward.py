@@ -6,4 +6,4 @@ def test_the_new_term_is_charged_and_the_reweighted_one_is_not(capsys):
     outcome, *lines = capsys.readouterr().out.splitlines()
     totals = {term: float(total) for term, total in map(str.split, lines)}
     assert outcome == "success"
-    assert totals["custom"] < 0 == totals["time"]
+    assert totals["reward_custom"] < 0 == totals["reward_time"]
