@@ -8,27 +8,26 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from harbor_gym.autopilot.agent import CONTROL_OPTIONS, fitted, in_trained_manner, trained_controls, warn_of_differences
 from harbor_gym.autopilot.navigator import FromTheEntrance, FromTheFairway, Navigator
 from harbor_gym.autopilot.readings import Reading, UnusableError, number, take_reading
-from harbor_gym.envs.hiding import hidden_names
 from harbor_gym.envs.options import Names
 from harbor_gym.errors import InputError, refuse_unknown_options
 from harbor_gym.naval.boat import Boat
 from harbor_gym.policies.loading import load_policy
+from harbor_gym.policies.memory import as_policy
 from harbor_gym.policies.network import Network
 from harbor_gym.simulation import Floats
 from harbor_gym.specs.files import Spec, validate
 from harbor_gym.specs.harbor import Harbor, load_harbor
-from harbor_gym.tasks.base import Task
 
-_TASK_OPTIONS = ("throttle_limit", "idle", "joystick", "separate_throttles")
 _EARLY_SHARE = 0.25  # of a step: a loop that wakes this much too soon is on time
 _REMEMBERED_STEPS = 100  # by then the fading mean of the orders has settled
 
 
 class _Options(Spec):
     berth: str
-    task: Literal["docking-v1", "crosswind-v1", "arrival"] | None = None
+    task: Literal["docking", "docking-v1", "crosswind", "crosswind-v1", "arrival"] | None = None
     antenna_m: tuple[float, float] | None = None
     max_age_s: Annotated[float, Field(gt=0, le=60)] = 1.0
     hide: Names = ()
@@ -57,34 +56,35 @@ class Autopilot:
         berth: str,
         **options: Any,
     ) -> None:
-        refuse_unknown_options(options, (*_Options.model_fields, *_TASK_OPTIONS))
-        for_task = {key: options.pop(key) for key in _TASK_OPTIONS if key in options}
+        refuse_unknown_options(options, (*_Options.model_fields, *CONTROL_OPTIONS))
+        told = {key: options.pop(key) for key in CONTROL_OPTIONS if key in options}
         self._options = own = validate(_Options, {"berth": berth, **options}, "Autopilot")
-        self._policy = policy if callable(policy) else load_policy(policy)
-        header = self._policy.header if isinstance(self._policy, Network) else None
-        if header and header.variant.get("joystick"):
-            for_task.setdefault("joystick", True)
+        agent, harbor = policy if callable(policy) else load_policy(policy), load_harbor(harbor)
+        header = agent.header if isinstance(agent, Network) else None
         has_route = own.task == "arrival" if own.task else header is not None and "Arrival" in header.task
         task = (FromTheEntrance if has_route else FromTheFairway)(
             1,
             boat=boat,
-            harbor=load_harbor(harbor),
-            berth=own.berth,
+            harbor=harbor,
+            berth=in_trained_manner(berth, harbor, header) if header else berth,
             hold_in_neutral=False,
             instrument_error=0,
-            **for_task,
+            **(trained_controls(header) if header else {}) | told,
         )
+        self._policy, observed = fitted(agent, task, own.hide)
+        self._forget = as_policy(agent).reset
+        if header:
+            warn_of_differences(header, task, told)
         self.control_names: tuple[str, ...] = tuple(task.action_names)
         self.control_step_s: float = task.control_step_s
-        offered, observed = list(task.offered_observations), _observed_names(self._policy, task, own.hide)
-        self._columns = [offered.index(name) for name in observed]
         self._needs_wind = any(name.startswith("wind_") for name in observed)
         self._antenna_m = _antenna_m(own.antenna_m, task.sim.boat)
         self._navigator = Navigator(task)
         self.reset()
 
     def reset(self) -> None:
-        """Forget the orders, the clock and the route, before another approach."""
+        """Forget the orders, the clock, the route and whatever the policy remembers, before another approach."""
+        self._forget(np.ones(1, np.bool_))
         self._navigator.reset()
         self._actions: Floats = np.zeros(len(self.control_names))
         self._read_s, self._interrupted = -math.inf, False
@@ -140,7 +140,7 @@ class Autopilot:
         else:
             self._pass(missed)
             self._due_s += missed * step_s
-        self._actions = self._ask(self._navigator.observe(reading)[self._columns])
+        self._actions = self._ask(self._navigator.observe(reading))
         self._navigator.remember(self._actions)
         self._due_s, self._interrupted = self._due_s + step_s, False
 
@@ -156,28 +156,6 @@ class Autopilot:
         if not np.isfinite(actions).all():
             raise UnusableError(f"the policy's actions are not finite: {actions.tolist()}")
         return np.clip(actions, -1.0, 1.0)
-
-
-def _observed_names(policy: Callable[..., Any], task: Task, hide: Sequence[str]) -> Sequence[str]:
-    """A policy file names what it saw, which is less than all if it was trained with some hidden."""
-    offered = list(task.offered_observations)
-    hidden = hidden_names(offered, hide)
-    if not isinstance(policy, Network):
-        return [name for name in offered if name not in hidden]
-    header = policy.header
-    if tuple(header.action_names) != tuple(task.action_names):
-        raise InputError(
-            f"the policy works {', '.join(header.action_names)}, "
-            f"but the boat {task.sim.boat.name!r} has {', '.join(task.action_names)}"
-        )
-    if unknown := [name for name in header.observation_names if name not in offered]:
-        raise InputError(
-            f"the policy was trained for {header.task}, and observes {', '.join(unknown[:4])}, which no instrument "
-            "reads. Use an agent of docking-v1, crosswind-v1 or arrival"
-        )
-    if needed := [name for name in hidden if name in header.observation_names]:
-        raise InputError(f"the policy observes {', '.join(needed)}, which hide leaves out")
-    return header.observation_names
 
 
 def _antenna_m(from_amidships_m: Sequence[float] | None, boat: Boat) -> complex:

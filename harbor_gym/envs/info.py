@@ -19,6 +19,10 @@ class Info:
         self._source, self._has_own_metrics = f"{task_name}.metrics", False
         self._term_keys, self._figure_keys = tuple(f"reward_{name}" for name in term_names), ("cost", *metric_names)
 
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return self._figure_keys[1:]
+
     def columns(self, outcomes: Any, weighted: Any, figures: Any) -> Columns:
         """Each key's value for every boat, from the parts of a `Stepped`. They may be arrays or tensors."""
         columns = {"outcome": outcomes, "is_success": outcomes == SUCCESS}
@@ -40,7 +44,7 @@ class Info:
                 if name in ("outcome", "is_success", "cost", *self._term_keys, *_LIBRARY_KEYS) or name.startswith("_"):
                     raise InputError(f"{self._source} gave {name!r}, a key that info keeps for other uses; rename it")
             self._figure_keys, self._has_own_metrics = ("cost", *metrics), True
-        if metrics.keys() != set(names := self._figure_keys[1:]):
+        if metrics.keys() != set(names := self.metric_names):
             raise InputError(
                 f"{self._source} gave {sorted(metrics)}, having given {sorted(names)}; "
                 "info needs the same names at every reset and step"

@@ -94,7 +94,10 @@ class BoatVectorEnv(BatchView, VectorEnv):
         if self.render_mode == "human":
             self.render()
         step = self.batch.look()
-        result = step.observations, self._info(step.outcomes, step.weighted, step.figures * mask, self._backend.copy(mask))
+        result = (
+            step.observations,
+            self._info(step.outcomes, step.weighted, step.figures * mask, self._backend.copy(mask)),
+        )
         return result if rows is None else _rows_of(result, rows)
 
     def _chosen(self, env_id: ArrayLike) -> tuple[NDArray[np.intp], Mask]:

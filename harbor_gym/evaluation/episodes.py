@@ -106,13 +106,15 @@ def run_episodes(batch: Batch, policy: Policy, seeds: Sequence[int], watcher: Wa
                 return episodes
             batch.reset(dealt, vacant)
             announce_starts(policy, vacant)
+            observations = batch.observe()
             boats = np.flatnonzero(vacant & (running >= 0))
             _fill(episodes.weather, batch.task.sim.conditions(), boats, running, count)
             episodes.berth_kinds += [kind_of(berth) for boat in boats.tolist() if (berth := batch.task.berth_of(boat))]
             if watcher:
                 watcher(batch, np.where(vacant, running, -1))
-        outcomes, weighted = batch.step(policy(batch.observe()))
-        (costs, *metrics), live = batch.figures(), running >= 0
+        step, live = batch.advance(policy(observations)), running >= 0
+        observations = step.observations
+        outcomes, weighted, (costs, *metrics) = step.outcomes, step.weighted, step.figures
         episodes.returns[running[live]] += weighted[-1, live]
         episodes.costs[running[live]] += costs[live]
         if watcher:
@@ -121,7 +123,7 @@ def run_episodes(batch: Batch, policy: Policy, seeds: Sequence[int], watcher: Wa
         if len(boats := np.flatnonzero(vacant & live)):
             episodes.outcomes[running[boats]] = outcomes[boats]
             episodes.durations_s[running[boats]] = batch.task.sim.time_s[boats]
-            _fill(episodes.metrics, dict(zip(batch.metric_names, metrics, strict=True)), boats, running, count)
+            _fill(episodes.metrics, dict(zip(batch.info.metric_names, metrics, strict=True)), boats, running, count)
 
 
 def _fill(

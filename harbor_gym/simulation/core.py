@@ -141,7 +141,9 @@ class Simulation:
         """Seed the masked boats, and return the arrays from which a kernel is to reset them."""
         if seed is not None or keys:
             backend.to_host()
-        boats, streams = ([], []) if seed is None else arguments.seed_streams(seed, backend.as_numpy(mask), self.num_boats)
+        boats, streams = (
+            ([], []) if seed is None else arguments.seed_streams(seed, backend.as_numpy(mask), self.num_boats)
+        )
         climate = self.elements.prepare_reset(keys)
         self.states["seed_stream"][boats] = streams
         return self.fleet._replace(climates=climate)

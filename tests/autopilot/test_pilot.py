@@ -182,3 +182,55 @@ def test_a_policy_that_fails_gives_neutral():
 def test_what_cannot_work_is_refused_at_once(arguments, options, message):
     with pytest.raises(InputError, match=message):
         hg.Autopilot(*arguments, **options)
+
+
+def trained_with(variant, **options):
+    agent = hg.load_policy("docking")
+    header = agent.header.model_copy(update={"options": options, "variant": agent.header.variant | variant})
+    return Network(header, agent.mean, agent.std, agent.layers)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_an_agent_brings_its_throttle_limit_and_its_manner():
+    def orders(agent, berth="north-12", **options):
+        autopilot = hg.Autopilot(agent, "runabout", "marina", berth, **options)
+        return [autopilot.step(at(step, surge_m_s=-1.0, east_m=-6.0 * step)).controls for step in range(4)]
+
+    agent = trained_with({"berth": "stern_in"}, throttle_limit=0.17)
+    assert orders(agent) == orders(agent, "north-12:stern_in", throttle_limit=0.17) != orders("docking")
+    assert max(abs(controls["throttle"]) for controls in orders(agent)) == pytest.approx(0.17)
+
+
+@pytest.mark.parametrize(
+    ("boat", "berth", "options", "difference"),
+    [
+        ("jet_tender", "north-12", {}, "boat=runabout, and now steers with boat=jet_tender"),
+        ("runabout", "north-12:stern_in", {}, "berth=bow_in, and now steers with berth=stern_in"),
+        ("runabout", "north-12", {"throttle_limit": 0.9}, "now steers with throttle_limit=0.9"),
+    ],
+)
+def test_it_says_where_it_differs_from_the_agents_training(boat, berth, options, difference):
+    with pytest.warns(UserWarning, match=difference):
+        hg.Autopilot("docking", boat, "marina", berth, **options)
+
+
+def test_a_policy_forgets_before_each_approach():
+    class Remembering(Spy):
+        def reset(self, mask):
+            self.seen.append(mask.tolist())
+
+    autopilot = hg.Autopilot(spy := Remembering(), "runabout", "marina", "north-12")
+    autopilot.step(at(0))
+    autopilot.reset()
+    assert (len(spy.seen), spy.seen[0], spy.seen[2]) == (3, [True], [True])
+
+
+def test_a_boat_stays_berthed_near_the_edge_of_the_rule_but_not_far_beyond_it():
+    autopilot, sim = hg.Autopilot(Spy(), "runabout", "marina", "north-12"), hg.Simulation("runabout", harbor="marina")
+    north_m, east_m = next(berth.centre_m for berth in sim.harbor.berths if berth.name == "north-12")
+    still = {"east_m": east_m, "heading_deg": 0, "surge_m_s": 0, "sway_m_s": 0, "yaw_rate_deg_s": 0}
+    allowed_m, berthed = 0.1 * sim.boat.length_m, []
+    for step, share in enumerate([1.1] * 8 + [0.9] * 8 + [1.2, 1.6, 1.2]):
+        place = {"north_m": north_m - sim.boat.centre_x_m - share * allowed_m}
+        berthed.append(autopilot.step(at(step / 2, **still, **place)).berthed)
+    assert berthed == [False] * 14 + [True] * 3 + [False] * 2
