@@ -97,6 +97,9 @@ class Box(NamedTuple):
         across = up / max(math.cos(math.radians(self.south)), 0.01)
         return Box(self.south - up, self.west - across, self.north + up, self.east + across)
 
+    def holds(self, lon_deg: float, lat_deg: float) -> bool:
+        return self.west <= lon_deg <= self.east and self.south <= lat_deg <= self.north
+
     @property
     def shape(self) -> Polygon:
         return shapely.box(self.west, self.south, self.east, self.north)

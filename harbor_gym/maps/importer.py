@@ -25,6 +25,7 @@ from harbor_gym.specs.harbor import Harbor, load_harbor
 
 MAX_PIERS = 5_000
 _MARINAS_LISTED = 10
+_BUILT_UP_M = 500.0  # buildings are read so far from the marinas
 
 
 class Imported(NamedTuple):
@@ -49,6 +50,10 @@ class _Projection:
     def to_degrees(self, shape: Geometry) -> Geometry:
         return shapely.transform(shape, lambda x, y: self._proj(x, y, inverse=True), interleaved=False)
 
+    def box(self, shape: Geometry) -> Box:
+        west, south, east, north = self.to_degrees(shape).bounds
+        return Box(south, west, north, east)
+
     def features(self, features: Sequence[Feature]) -> list[Feature]:
         shapes = self.to_metres(np.array([feature.shape for feature in features]))
         valid = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
@@ -60,9 +65,8 @@ def import_harbor(path: Path, boat: Size, box: Box | None = None) -> Imported:
     size = f"{boat.length_m:g} x {boat.beam_m:g} m"
     assumptions = [f"Berths are inferred from the piers and quays, for a boat of {size}."]
     warnings: list[str] = []
-    features = without_repeats(read_map(path, box, warnings))
-    projection = _centred_on_marinas(features, box)
-    features = projection.features(features)
+    projection, around = _locate_marinas(without_repeats(read_map(path, box, [])), box)
+    features = projection.features(without_repeats(read_map(path, box, warnings, around)))
     structures = build_structures(features, assumptions, warnings)
     marinas = find_marinas(features, structures, box and projection.to_metres(box.shape.segmentize(0.01)))
     if not all(marina.tagged for marina in marinas):
@@ -71,10 +75,8 @@ def import_harbor(path: Path, boat: Size, box: Box | None = None) -> Imported:
     site = Site(features, structures, marinas, warnings)
     laid, bounds = lay_out(site, boat, warnings)
     if not laid:
-        raise InputError(
-            f"found no berth that a boat of {size} fits and can reach. Try a "
-            "smaller --boat, and check that the map has the marina's piers (man_made=pier) and the water round them"
-        )
+        advice = "Try a smaller --boat, and check that the map has the piers (man_made=pier) and the water round them"
+        raise InputError(f"found no berth that a boat of {size} fits and can reach. {advice}")
     sorts = Counter(str(place.sort) for each in laid for place in each.places)
     tables = harbor_tables(site, laid, bounds, projection.origin_deg, path.name.partition(".")[0])
     assumptions += _berth_assumptions(sorts, boat, len(tables["piling"]))
@@ -84,18 +86,16 @@ def import_harbor(path: Path, boat: Size, box: Box | None = None) -> Imported:
     return Imported(text, _checked(text), counts, dict(sorts), assumptions, warnings)
 
 
-def _centred_on_marinas(features: list[Feature], box: Box | None) -> _Projection:
+def _locate_marinas(features: list[Feature], box: Box | None) -> tuple[_Projection, Box]:
     """Refuses a map that has no marina, or more than one harbour can hold."""
     where = f"within --bbox {box}" if box else "in this map"
+    cause = f"there is no marina (leisure=marina) with piers (man_made=pier) {where}"
     chosen = [each for each in features if each.kind in (Kind.MARINA, Kind.PIER)]
     if box:
         chosen = [each._replace(shape=part) for each in chosen if not (part := each.shape & box.shape).is_empty]
     if not chosen:
         advice = "Check its order: SOUTH,WEST,NORTH,EAST" if box else HOW_TO_EXPORT
-        raise InputError(
-            f"there is no marina (leisure=marina) or pier (man_made=pier) {where}. {advice}. "
-            "If its piers are mapped only as paths, give them that tag in an editor"
-        )
+        raise InputError(f"{cause}. {advice}. If its piers are mapped only as paths, give them that tag in an editor")
     tagged = [each for each in chosen if each.kind is Kind.MARINA]
     rough = _Projection(*(tagged or chosen)[0].shape.centroid.coords[0])
     places = [(each.tags.get("name", ""), rough.to_metres(each.shape)) for each in tagged]
@@ -107,12 +107,12 @@ def _centred_on_marinas(features: list[Feature], box: Box | None) -> _Projection
         places = [(each.name, each.extent) for each in find_marinas(built, build_structures(built, [], []), within)]
     if not places:
         piers = [("", rough.to_metres(each.shape).buffer(1.0)) for each in chosen if each.kind is Kind.PIER]
-        cause = f"there is no marina (leisure=marina) with piers (man_made=pier) {where}"
         raise _with_boxes(cause, piers, rough) if piers else InputError(f"{cause}. {HOW_TO_EXPORT}")
     if (span_m := _span_m(places)) > MAX_SPAN_M:
         cause = f"the marinas {where} span {span_m / 1000:,.1f} km, over the limit of {MAX_SPAN_M / 1000:g} km"
         raise _with_boxes(cause, places, rough)
-    return _Projection(*rough.to_degrees(united(shape.envelope for _, shape in places).envelope.centroid).coords[0])
+    whole = united(shape.envelope for _, shape in places).envelope
+    return _Projection(*rough.to_degrees(whole.centroid).coords[0]), rough.box(whole).grown(_BUILT_UP_M)
 
 
 def _span_m(places: list[tuple[str, Geometry]]) -> float:
@@ -123,8 +123,7 @@ def _span_m(places: list[tuple[str, Geometry]]) -> float:
 def _with_boxes(cause: str, places: list[tuple[str, Geometry]], projection: _Projection) -> InputError:
     lines = [f"{cause}. Choose piers with {USE_A_BOX}" + ", such as:" * bool(places)]
     for name, shape in sorted(places, key=lambda each: -each[1].envelope.area)[:_MARINAS_LISTED]:
-        west, south, east, north = projection.to_degrees(shape).bounds
-        lines.append(f"  --bbox={Box(south, west, north, east).grown(30 if shape.area else 300)}  {plain(name)}")
+        lines.append(f"  --bbox={projection.box(shape).grown(30 if shape.area else 300)}  {plain(name)}")
     return InputError("\n".join(lines))
 
 

@@ -82,19 +82,19 @@ def _window(extent: Geometry, margin_m: float = _SURROUNDINGS_M) -> Polygon:
 def lay_out(site: Site, boat: Size, warnings: list[str]) -> tuple[list[Laid], Polygon]:
     """The marinas that have berths for the boat, and the bounds within which it reaches them."""
     lettings = Lettings(site.solid, boat)
-    lettings.keep_clear(site.mapped(Kind.NO_MOORING).buffer(boat.beam_m))
+    lettings.kept_clear.append(site.mapped(Kind.NO_MOORING).buffer(boat.beam_m))
     barred = united(each.shape for each in site.structures if not each.takes_boats)
-    lettings.keep_clear((site.mapped(Kind.FERRY, "Point") - barred.buffer(LANDING_M)).buffer(_FERRY_ROOM_M))
+    lettings.kept_clear.append((site.mapped(Kind.FERRY, "Point") - barred.buffer(LANDING_M)).buffer(_FERRY_ROOM_M))
     sides = [finger_sides(marina.piers - site.land, site.solid) for marina in site.marinas]
     slips = [[slip_beside(side, site.solid, boat) for side in each] for each in sides]
     places = [[slip for slip in each if slip and lettings.offer(slip, LEAST_FAIRWAY_LENGTHS)] for each in slips]
     for slip in lettings.places:  # the boats that these are built for need their room too
-        lettings.keep_clear(slip.apron(1.5 * slip.depth_m, boat))
+        lettings.kept_clear.append(slip.apron(1.5 * slip.depth_m, boat))
 
     taken = united([site.solid.shape, *(slip.shape() for slip in lettings.places)])
     edges = [_frontage(site, marina, each, barred) for marina, each in zip(site.marinas, sides, strict=True)]
     entrances = [_entrance(site, *each, taken, boat) for each in zip(site.marinas, places, edges, strict=True)]
-    lettings.keep_clear(united(each.channel for each in entrances if each))
+    lettings.kept_clear.append(united(each.channel for each in entrances if each))
     for marina, entrance, own_sides, own_edges, own in zip(site.marinas, entrances, sides, edges, places, strict=True):
         if entrance is None:
             continue

@@ -62,10 +62,7 @@ class Lettings:
         self.solid, self.boat = solid, boat
         self.places: list[Place] = []
         self._taken: list[Polygon] = []
-        self._kept_clear: list[Geometry] = []
-
-    def keep_clear(self, water: Geometry) -> None:
-        self._kept_clear.append(water)
+        self.kept_clear: list[Geometry] = []
 
     def has_room(self, place: Place, fairway_lengths: float) -> bool:
         shape, apron = place.shape(_TOLERANCE_M / 2), place.apron(fairway_lengths * self.boat.length_m, self.boat)
@@ -75,14 +72,14 @@ class Lettings:
             self.solid.shape.intersects(body if place.sort == "finger" else place.shape(_TOLERANCE_M))
             or self.solid.shape.intersects(apron)
             or shapely.intersects(self._taken, shapely.MultiPolygon([shape, apron])).any()
-            or shapely.intersects(self._kept_clear, shape).any()
+            or shapely.intersects(self.kept_clear, shape).any()
         )
 
     def offer(self, place: Place, fairway_lengths: float) -> bool:
         if room := self.has_room(place, fairway_lengths):
             self.places.append(place)
             self._taken.append(place.shape(_TOLERANCE_M / 2))
-            self.keep_clear(place.apron(fairway_lengths * self.boat.length_m, self.boat))
+            self.kept_clear.append(place.apron(fairway_lengths * self.boat.length_m, self.boat))
         return room
 
 

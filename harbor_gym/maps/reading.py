@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from functools import reduce
-from itertools import groupby, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -20,15 +20,17 @@ MAX_BYTES_WITH_BOX = {"pbf": 500_000_000, "osm": 2_000_000_000, "json": 200_000_
 MAX_SPAN_M = 4_000.0  # of a harbour; so much is read beyond a box, for the shore and the way in
 HOW_TO_EXPORT = "Export it from openstreetmap.org, or from Overpass with `(nwr(SOUTH,WEST,NORTH,EAST);node(w););out;`"
 USE_A_BOX = "--bbox SOUTH,WEST,NORTH,EAST"
+_SMALL_BYTES = 10_000_000
 _LONGEST_WAY_M = 50_000.0  # assumed
+_NOWHERE, _EVERYWHERE = Box(91, 0, 91, 0), Box(-90, -180, 90, 180)
 
 Element = dict[str, Any]  # a node, way or relation, as Overpass writes it in JSON
 
 
-def read_map(path: Path, box: Box | None, warnings: list[str]) -> list[Feature]:
-    """The features in degrees, in an order that does not depend on the encoding."""
+def read_map(path: Path, box: Box | None, warnings: list[str], built_up: Box = _NOWHERE) -> list[Feature]:
+    """The features in degrees, in an order that does not depend on the encoding. Buildings only in `built_up`."""
     try:
-        features = list(_read(path, box))
+        features = list(_read(path, box, built_up))
     except InputError:
         raise
     except (RuntimeError, SyntaxError, ValueError, osmium.InvalidLocationError) as error:
@@ -50,39 +52,35 @@ def read_map(path: Path, box: Box | None, warnings: list[str]) -> list[Feature]:
     return sorted(placed, key=lambda each: (each.kind.value, each.shape.bounds, each.shape.wkb))
 
 
-def _read(path: Path, box: Box | None) -> Iterator[Feature]:
-    if not path.is_file():
-        raise InputError("no such file")
+def _read(path: Path, box: Box | None, built_up: Box) -> Iterator[Feature]:
     with path.open("rb") as file:  # known by content, since exports come with names like `map` and `interpreter`
         start = file.read(1024).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
     encoding = "pbf" if b"OSMHeader" in start[:32] else {b"<": "osm", b"{": "json"}.get(start[:1])
     if encoding is None:
-        raise InputError(
-            "is not OpenStreetMap XML or PBF, Overpass JSON or GeoJSON. If it is compressed, unpack it first. "
-            f"A CSV table has no shapes. {HOW_TO_EXPORT}"
-        )
+        advice = f"If it is compressed, unpack it first. A CSV table has no shapes. {HOW_TO_EXPORT}"
+        raise InputError(f"is not OpenStreetMap XML or PBF, Overpass JSON or GeoJSON. {advice}")
     if (size := path.stat().st_size) > (limit := MAX_BYTES_WITH_BOX[encoding]):
         advice = "Export just the marina, or cut it out with `osmium extract`"
         raise InputError(f"{size / 1e6:,.0f} MB is over the limit of {limit / 1e6:,.0f} MB, even with --bbox. {advice}")
     if size > MAX_BYTES[encoding] and not box:
         raise InputError(f"{size / 1e6:,.0f} MB is far more than one marina. Say where yours is, with {USE_A_BOX}")
-    if encoding == "json":
-        content = json.loads(path.read_bytes())
-        _check_remark(content.get("remark", ""))
-        if "elements" in content:
-            return _read_elements(content["elements"])
-        return _read_geojson([content] if content.get("type") == "Feature" else content["features"])
-    if encoding == "osm" and size <= MAX_BYTES["osm"]:  # osmium is quicker, but refuses what Overpass adds to XML
-        return _read_elements(_xml_elements(path))
-    return _read_elements(_osmium_elements(osmium.io.File(str(path), encoding), box))
-
-
-def _check_remark(remark: str) -> None:
-    if "error" in remark:
+    is_large = size > (MAX_BYTES["osm"] if b"Overpass" in start else _SMALL_BYTES)
+    if encoding == "pbf" or (encoding == "osm" and is_large):  # osmium is quick, but refuses what Overpass adds to XML
+        return _read_elements(_osmium_elements(osmium.io.File(str(path), encoding), box, built_up), built_up)
+    content = json.loads(path.read_bytes()) if encoding == "json" else _xml_as_json(path)
+    if "error" in (remark := content.get("remark", "")):
         raise InputError(f"Overpass did not finish ({remark.strip()[:200]!r}). Export it again, with a smaller area")
+    if "elements" in content:
+        return _read_elements(content["elements"], built_up)
+    return _read_geojson([content] if content.get("type") == "Feature" else content["features"], built_up)
 
 
-def _xml_elements(path: Path) -> Iterator[Element]:
+def _is_house(tags: Tags) -> bool:
+    """There are so many that shaping them all would take minutes."""
+    return "building" in tags and "leisure" not in tags and "man_made" not in tags
+
+
+def _xml_as_json(path: Path) -> dict[str, Any]:
     def converted(element: ElementTree.Element) -> Element:
         nodes = [each.attrib for each in element.findall("nd")]
         return {
@@ -98,11 +96,11 @@ def _xml_elements(path: Path) -> Iterator[Element]:
     if root.tag != "osm" or root.find("action") is not None:
         what = "a list of changes" if root.tag == "osm" else root.tag.rpartition("}")[2].upper()[:20]
         raise InputError(f"cannot be read as a map: it is {what}, and not OpenStreetMap's XML. {HOW_TO_EXPORT}")
-    _check_remark("".join(each.text or "" for each in root.findall("remark")))
-    return (converted(each) for each in root if "id" in each.attrib and each.get("action") != "delete")
+    elements = (converted(each) for each in root if "id" in each.attrib and each.get("action") != "delete")
+    return {"elements": elements, "remark": "".join(each.text or "" for each in root.findall("remark"))}
 
 
-def _osmium_elements(file: Any, box: Box | None) -> Iterator[Element]:
+def _osmium_elements(file: Any, box: Box | None, built_up: Box) -> Iterator[Element]:
     """Only what may matter. One pass for each type of element, because ways may come before their nodes."""
 
     def each_of(of_type: Any, *filters: Any) -> Iterable[Any]:
@@ -111,18 +109,17 @@ def _osmium_elements(file: Any, box: Box | None) -> Iterator[Element]:
     def place(node: Any) -> Element | None:
         return {"lon": node.lon, "lat": node.lat} if node.location.valid() else None
 
-    def is_within(node: Any, reach: Box) -> bool:
-        at = node.location
-        return not at.valid() or (reach.west <= at.lon <= reach.east and reach.south <= at.lat <= reach.north)
+    def is_within(at: Any, reach: Box) -> bool:
+        return not at.valid() or reach.holds(at.lon, at.lat)
 
     # What was drawn in an editor and not yet uploaded has negative ids, which osmium's index and IdFilter leave out.
     unsaved = any(node.id < 0 for node in islice(each_of(osmium.osm.NODE), 1))
-    tagged: list[Any] = [] if unsaved else [osmium.filter.KeyFilter(*{key for keys in TAGS.values() for key in keys})]
-    near, far = ((box or Box(-90, -180, 90, 180)).grown(reach_m) for reach_m in (MAX_SPAN_M, _LONGEST_WAY_M))
+    tagged: list[Any] = [] if unsaved else [osmium.filter.KeyFilter(*chain(*TAGS.values()))]
+    reach = (box or _EVERYWHERE).grown(_LONGEST_WAY_M)
     index = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     index.ignore_errors()
     for node in each_of(osmium.osm.NODE, index, *tagged):
-        if is_within(node, near):
+        if is_within(node.location, reach):
             yield {"type": "node", "id": node.id, "tags": dict(node.tags), **(place(node) or {})}
     wanted: set[int] = set()
     for relation in each_of(osmium.osm.RELATION, *tagged):
@@ -132,12 +129,14 @@ def _osmium_elements(file: Any, box: Box | None) -> Iterator[Element]:
             yield {"type": "relation", "id": relation.id, "tags": tags, "members": members}
     for filters in [tagged] if unsaved else [tagged, [osmium.filter.IdFilter(wanted)]]:
         for way in each_of(osmium.osm.WAY, *filters, index):
-            if len(way.nodes) and is_within(way.nodes[0], near if "building" in way.tags else far):
+            if not (len(way.nodes) and is_within(way.nodes[0].location, built_up if _is_house(way.tags) else reach)):
+                continue
+            if way.id in wanted or kinds_of(dict(way.tags)):
                 nodes = {"nodes": [node.ref for node in way.nodes], "geometry": list(map(place, way.nodes))}
                 yield {"type": "way", "id": way.id, "tags": dict(way.tags), **nodes}
 
 
-def _read_elements(elements: Iterable[Element]) -> Iterator[Feature]:
+def _read_elements(elements: Iterable[Element], built_up: Box) -> Iterator[Feature]:
     """Places are in line (`out geom`) or at the nodes. An element may come twice, each time with some of its parts."""
     known: dict[tuple[str, Any], Element] = {}
     for each in elements:
@@ -150,7 +149,7 @@ def _read_elements(elements: Iterable[Element]) -> Iterator[Feature]:
         return (float(node["lon"]), float(node["lat"])) if node and "lon" in node else None
 
     for (sort, _), element in known.items():
-        if not kinds_of(tags := element.get("tags", {})):
+        if not (tags := element.get("tags")) or not kinds_of(tags):
             continue
         if sort == "node":
             yield from point_features(tags, *at) if (at := place(element)) else ()
@@ -163,11 +162,12 @@ def _read_elements(elements: Iterable[Element]) -> Iterator[Feature]:
                 places = [place(in_line or known.get(("node", node))) for in_line, node in nodes]
                 tags = tags if places and all(places) else {**tags, CUT: "yes"}
                 tracks[member.get("role") == "inner"] += [list(filter(None, run)) for _, run in groupby(places, bool)]
-            if sort == "way" or any(tracks.values()):  # a relation may lie wholly outside the export
+            is_near = not _is_house(tags) or any(built_up.holds(*at) for at in chain(*tracks[False]))
+            if is_near and (sort == "way" or any(tracks.values())):  # a relation may lie wholly outside the export
                 yield from line_features(tags, tracks[False], tracks[True])
 
 
-def _read_geojson(features: list[dict[str, Any]]) -> Iterator[Feature]:
+def _read_geojson(features: list[dict[str, Any]], built_up: Box) -> Iterator[Feature]:
     for feature in features:
         properties = feature.get("properties") or {}
         nested = properties["tags"] if isinstance(properties.get("tags"), dict) else {}
@@ -177,8 +177,11 @@ def _read_geojson(features: list[dict[str, Any]]) -> Iterator[Feature]:
         if {tags.get("@geometry"), tags.get("geometry")} & {"center", "bounds"}:  # overpass turbo's stand-ins
             yield from line_features(tags, [])
             continue
+        shape = shapely.geometry.shape(feature["geometry"])
+        if _is_house(tags) and not built_up.holds(*shape.bounds[:2]):
+            continue
         tracks: list[Track] = []
-        for part in shapely.get_parts(shapely.get_parts(shapely.force_2d(shapely.geometry.shape(feature["geometry"])))):
+        for part in shapely.get_parts(shapely.get_parts(shapely.force_2d(shape))):
             if part.geom_type == "Point":
                 yield from point_features(tags, part.x, part.y)
             elif part.geom_type == "Polygon":

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 import shapely
-from shapely import Geometry, Point, Polygon
+from shapely import Geometry, LineString, Point, Polygon
+from shapely.ops import split
 
 from harbor_gym.maps.entrance import Entrance
 from harbor_gym.maps.features import Kind
@@ -98,15 +99,11 @@ def _outlines(shape: Geometry) -> Iterator[list[list[float]]]:
         if not polygon.interiors and len(polygon.exterior.coords) <= _MOST_CORNERS:
             yield [_point(corner) for corner in shapely.get_coordinates(polygon)[:-1]]
             continue
-        low, high = np.reshape(polygon.bounds, (2, 2))
-        through = Polygon(polygon.interiors[0]) if polygon.interiors else polygon
-        first, last = np.reshape(through.bounds, (2, 2))
-        axis = int((last - first).argmax())
-        cut = round((first[axis] + last[axis]) / 2, 2)
-        below, above = high + 1, low - 1
-        below[axis] = above[axis] = cut
-        yield from _outlines(polygon & shapely.box(*(low - 1), *below))
-        yield from _outlines(polygon & shapely.box(*above, *(high + 1)))
+        first, last = np.reshape((polygon.interiors[0] if polygon.interiors else polygon).bounds, (2, 2))
+        knife, axis = np.reshape(polygon.bounds, (2, 2)) + np.array([[-1], [1]]), int((last - first).argmax())
+        knife[:, axis] = round((first[axis] + last[axis]) / 2, 2)
+        for half in parts(split(polygon, LineString(knife))):
+            yield from _outlines(half)
 
 
 def as_toml(tables: Table, notes: Sequence[str]) -> str:

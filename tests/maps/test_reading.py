@@ -61,8 +61,8 @@ def test_xml_as_other_programs_write_it(tmp_path, rewrite, encoding):
 def test_large_xml_gives_the_same_file(tmp_path, monkeypatch, rewrite):
     path, box = sketches.lake().write(tmp_path), Box.parse("53.99,9.99,54.01,10.01")
     small = import_harbor(path, BOAT, box).text
-    monkeypatch.setitem(reading.MAX_BYTES, "osm", 0)
-    path.write_text(rewrite(path.read_text()))
+    monkeypatch.setattr(reading, "_SMALL_BYTES", 0)
+    path.write_text(rewrite(path.read_text()).replace("Overpass", "elsewhere"))
     assert import_harbor(path, BOAT, box).text == small
 
 
@@ -109,7 +109,7 @@ def marina_at(*coordinates, **tags):
         ("<osm><remark> runtime error: Query timed out </remark></osm>", "Overpass did not finish"),
         ('{"name": "x"}', "Overpass JSON or GeoJSON"),
         ('{"elements": [], "remark": "runtime error: Query timed out"}', "Overpass did not finish"),
-        ('{"elements": []}', "^(?!.*--bbox).*no marina.*or pier"),
+        ('{"elements": []}', "^(?!.*--bbox).*no marina.*paths"),
         (marina_at(500_000, 6_000_000), "WGS 84"),
         (marina_at(10, 54), "man_made=pier"),
     ],
