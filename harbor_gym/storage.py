@@ -1,7 +1,6 @@
 """The files that the program keeps for itself: writing them whole, and telling which format one has."""
 
 import csv
-import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -33,15 +32,6 @@ def task_of_format_1(name: Any) -> Any:
 def write_atomically(path: Path, content: bytes | memoryview | str) -> None:
     with replacing(path) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def archive_members(path: Path) -> list[str]:
-    """The names in a zip archive, and none if it is another kind of file."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.namelist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
-        return []
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:

@@ -16,6 +16,7 @@ from harbor_gym.cli.options import POLICY_HELP, JsonOption, OwnTaskArgument, See
 from harbor_gym.cli.outputs import OverwriteOption, run_inputs
 from harbor_gym.cli.reports import figures_used, print_scores
 from harbor_gym.errors import InputError, suggest
+from harbor_gym.evaluation.scores import describe_rate, summarise
 from harbor_gym.outputs import Kind, Outputs
 from harbor_gym.storage import write_csv
 
@@ -39,7 +40,6 @@ def evaluate(
     """Score one or more policies on the same seeds."""
     from harbor_gym.evaluation import records
     from harbor_gym.evaluation.episodes import MAX_TRACKED_EPISODES, evaluation_seeds, make_batch, run_episodes
-    from harbor_gym.evaluation.scores import summarise
     from harbor_gym.evaluation.settings import settle
 
     seeds, given = evaluation_seeds(seed, episodes), options.parse_settings(assignments)
@@ -100,17 +100,13 @@ def envelope(
         if (over := over or task_class(setting.task.task).envelope_element) not in ELEMENTS:
             raise InputError(f"cannot vary {over!r}; {suggest(over, ELEMENTS)}")
         element = ELEMENTS[over]
-        for key in (element.level_key, element.direction_key):
-            if key in given:
-                raise InputError(f"the envelope varies {key} itself, so it cannot be set")
-            setting.options.pop(key, None)
         strengths = element.levels if levels is None else options.parse_values(levels)
         if not all(type(level) in (int, float) for level in strengths):
             raise InputError(f"--levels takes numbers with commas between, not {levels!r}")
         rows = measure_envelope(setting, element, strengths, directions, episodes, seed)
     if as_json:
         what = {"task": setting.task.id, "policy": policy, **figures_used(policy)}
-        print(json.dumps({**what, "options": setting.changed, "cells": rows}))
+        print(json.dumps({**what, "options": element.besides(setting.changed), "cells": rows}))
     else:
         _print_envelope([row for row in rows if row["start"] == "all"], over)
     if csv:
@@ -123,7 +119,6 @@ def envelope(
 
 def _print_envelope(rows: list[dict[str, Any]], over: str) -> None:
     from harbor_gym.evaluation.envelope import ELEMENTS, all_round
-    from harbor_gym.evaluation.scores import describe_rate
 
     rings = {level: list(cells) for level, cells in groupby(rows, itemgetter(ELEMENTS[over].level_key))}
     heading = (over, *dict.fromkeys(f"{row['relative_from_deg']:.0f}" for row in rows), "all round (95 % interval)")

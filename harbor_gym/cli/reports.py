@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from harbor_gym.cli.options import as_setting, command_line, print_table
+from harbor_gym.evaluation.scores import describe_rate, describe_rules
+from harbor_gym.policies.loading import describe_options
 from harbor_gym.policies.sb3_files import locate, names_sb3_model
 
 _SEEDS_SHOWN = 10
@@ -26,8 +28,6 @@ def figures_used(policy: str) -> dict[str, str | None]:
 
 def print_scores(task: str, scores: Mapping[str, Any], told: Mapping[str, Mapping[str, Any]]) -> None:
     """One table with a column per policy, then how to watch a failure, with the options that each must be `told`."""
-    from harbor_gym.evaluation.scores import describe_rules
-
     outcomes = dict.fromkeys(name for score in scores.values() for name in score["outcomes"])
     columns = [_cells(score, outcomes) for score in scores.values()]
     names = dict.fromkeys(name for column in columns for name in column)
@@ -43,9 +43,6 @@ def print_scores(task: str, scores: Mapping[str, Any], told: Mapping[str, Mappin
 
 
 def _cells(score: Mapping[str, Any], outcomes: Iterable[str]) -> dict[str, Any]:
-    from harbor_gym.evaluation.scores import describe_rate
-    from harbor_gym.policies.loading import describe_options
-
     time_s = score["mean_time_to_success_s"]
     kinds = {kind: own for kind, own in score.get("berth_kinds", {}).items() if "crash_rate" in own}  # not in format 1
     return {

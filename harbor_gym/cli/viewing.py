@@ -2,9 +2,8 @@
 
 import os
 import secrets
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,20 +15,7 @@ from harbor_gym.outputs import Kind, Outputs
 app = typer.Typer()
 
 SPEEDS = (0.1, 50.0)
-
-
-class CameraName(StrEnum):
-    overview = "overview"
-    chase = "chase"
-    helm = "helm"
-
-
-class HelmKind(StrEnum):
-    hold = "hold"
-    wheel = "wheel"
-
-
-CameraOption = Annotated[CameraName, typer.Option(help="The view to begin with.")]
+CameraOption = Annotated[Literal["overview", "chase", "helm"], typer.Option(help="The view to begin with.")]
 
 
 @app.command()
@@ -37,8 +23,8 @@ def play(
     task: TaskArgument,
     assignments: SetOption = None,
     seed: Annotated[int | None, typer.Option(help="Start as this evaluation episode.", show_default="any")] = None,
-    camera: CameraOption = CameraName.overview,
-    helm: Annotated[HelmKind, typer.Option(help="hold centres itself on release; wheel stays put.")] = HelmKind.hold,
+    camera: CameraOption = "overview",
+    helm: Annotated[Literal["hold", "wheel"], typer.Option(help="hold centres itself; wheel stays put.")] = "hold",
     sandbox: Annotated[bool, typer.Option("--sandbox", help="No clock and no ending.")] = False,
 ) -> None:
     """Drive the boat yourself, by keyboard or gamepad."""
@@ -47,7 +33,7 @@ def play(
     from harbor_gym.interactive.game import Game
 
     attempt = Attempt(task, parse_settings(assignments), secrets.randbelow(10_000) if seed is None else seed, sandbox)
-    Game(attempt, camera.value, helm is HelmKind.wheel).run()
+    Game(attempt, camera, helm == "wheel").run()
 
 
 @app.command()
@@ -58,7 +44,7 @@ def watch(
     episodes: Annotated[int, typer.Option(help="How many to show, from that seed on.")] = 1,
     assignments: SetOption = None,
     video: Annotated[Path | None, typer.Option(help="Write an .mp4 or a .gif, and open no window.")] = None,
-    camera: CameraOption = CameraName.overview,
+    camera: CameraOption = "overview",
     speed: Annotated[float, typer.Option(help="Simulated seconds for each second shown.")] = 1.0,
     overwrite: OverwriteOption = False,
 ) -> None:
@@ -81,10 +67,10 @@ def watch(
     setting.remark(replay.batch)
     if video:
         with outputs.writing(Kind.VIDEO) as path:
-            write_video(path, film(replay, policy, seeds, camera.value, speed))
+            write_video(path, film(replay, policy, seeds, camera, speed))
         print(f"wrote {video}")
     else:
-        Viewer(replay, policy, seeds, camera.value, speed).run()
+        Viewer(replay, policy, seeds, camera, speed).run()
 
 
 def _load_pygame() -> None:

@@ -17,10 +17,8 @@ from harbor_gym.envs.vector import BoatVectorEnv
 from harbor_gym.errors import InputError, require
 from harbor_gym.evaluation.recording import Recorded
 from harbor_gym.outputs import replacing
-from harbor_gym.paths import user_path
+from harbor_gym.policies.header import self_contained
 from harbor_gym.registry import Registration
-from harbor_gym.specs.files import bundled_names, read_toml
-from harbor_gym.specs.harbor import GENERATED
 
 for _module in ("minari", "h5py", "PIL"):
     require(_module, "minari")
@@ -59,16 +57,8 @@ def portable_spec(registration: Registration, options: Mapping[str, Any]) -> Env
         task = f"{task.__module__}:{task.__qualname__}"
     if task.startswith("__main__:") or "<locals>" in task:
         raise InputError(f"a dataset could not import the task {task} again; define it at the top level of a module")
-    files = {key: _embedded(options[key], f"{key}s") for key in ("boat", "harbor") if key in options}
     spec = gymnasium.spec(registration.id)
-    return dataclasses.replace(spec, kwargs={**spec.kwargs, **options, **files, "task": task})
-
-
-def _embedded(choice: Any, kind: str) -> Any:
-    if isinstance(choice, list):
-        return [_embedded(one, kind) for one in choice]
-    is_a_file = isinstance(choice, str) and choice not in (*bundled_names(kind), GENERATED)
-    return read_toml(user_path(choice)) if is_a_file else choice
+    return dataclasses.replace(spec, kwargs={**spec.kwargs, **self_contained(options), "task": task})
 
 
 def write_dataset(

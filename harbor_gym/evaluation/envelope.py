@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from harbor_gym.envs.batch import Batch
 from harbor_gym.errors import InputError
 from harbor_gym.evaluation.episodes import MAX_EPISODES, evaluation_seeds, make_batch, run_episodes
 from harbor_gym.evaluation.scores import count_outcomes, describe_rules, rates
@@ -27,28 +26,17 @@ class Element:
     direction_key: str
     unit: str
     levels: tuple[float, ...]
-    starts: tuple[str, ...]
+    starts: tuple[str, ...] = ("all",)
+
+    def besides(self, options: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in options.items() if key not in (self.level_key, self.direction_key)}
 
 
+_WIND_STARTS = ("all", "into_wind", "before_wind")
 ELEMENTS = {
-    "wind": Element(
-        "wind_speed_m_s", "wind_from_deg", "m/s", (2, 4, 6, 8, 10, 12), ("all", "into_wind", "before_wind")
-    ),
-    "waves": Element("wave_height_m", "wave_from_deg", "m", (0.5, 1, 1.5, 2, 2.5, 3), ("all",)),
+    "wind": Element("wind_speed_m_s", "wind_from_deg", "m/s", (2, 4, 6, 8, 10, 12), _WIND_STARTS),
+    "waves": Element("wave_height_m", "wave_from_deg", "m", (0.5, 1, 1.5, 2, 2.5, 3)),
 }
-
-
-class _Starts:
-    """A watcher that notes each episode's first heading and its goal's."""
-
-    def __init__(self, count: int) -> None:
-        self.heading_deg, self.goal_heading_deg = np.zeros((2, count))
-
-    def __call__(self, batch: Batch, episodes: NDArray[np.int64]) -> None:
-        fresh = (episodes >= 0) & (batch.task.sim.time_s == 0)
-        if fresh.any():
-            self.heading_deg[episodes[fresh]] = np.degrees(batch.task.sim.pose[fresh, 5])
-            self.goal_heading_deg[episodes[fresh]] = np.degrees(batch.task.goal[fresh, 2])
 
 
 def measure_envelope(
@@ -64,20 +52,20 @@ def measure_envelope(
     if not 1 <= len(levels) * sectors * episodes_per_cell <= MAX_EPISODES:
         raise InputError(f"levels times directions times episodes must be from 1 to {MAX_EPISODES:,}")
     seeds = evaluation_seeds(first_seed, sectors * episodes_per_cell)
-    options = setting.options | {element.direction_key: [0, 360]}
-    batches = {
-        at: make_batch(setting.task.name, len(seeds), options | {element.level_key: at}) for at in sorted(levels)
-    }
+    for key in setting.told.keys() & {element.level_key, element.direction_key}:
+        raise InputError(f"the envelope varies {key} itself, so it cannot be set")
+    options, changed = setting.options | {element.direction_key: [0, 360]}, element.besides(setting.changed)
+    batches = {x: make_batch(setting.task.name, len(seeds), options | {element.level_key: x}) for x in sorted(levels)}
     rows: list[dict[str, Any]] = []
     for level, batch in batches.items():
         driver = resolve_policy(setting.policy, setting.task, batch) if rows else setting.driver(batch)
-        episodes = run_episodes(batch, driver, seeds, starts := _Starts(len(seeds)))
+        episodes = run_episodes(batch, driver, seeds)
         from_deg = episodes.weather[element.direction_key]
-        sector_of = np.round((from_deg - starts.goal_heading_deg) * sectors / 360) % sectors
-        into = np.cos(np.radians(from_deg - starts.heading_deg)) > 0
+        sector_of = np.round((from_deg - episodes.headings_deg["goal"]) * sectors / 360) % sectors
+        into = np.cos(np.radians(from_deg - episodes.headings_deg["start"])) > 0
         kinds = {"all": np.ones_like(into), "into_wind": into, "before_wind": ~into}
         caveat = {"changed_rules": describe_rules(episodes.changed_rules)} if episodes.changed_rules else {}
-        caveat |= {"options": describe_options(setting.changed)} if setting.changed else {}
+        caveat |= {"options": describe_options(changed)} if changed else {}
         for start, sector in product(element.starts, range(sectors)):
             cell = {"start": start, element.level_key: level, "relative_from_deg": sector * 360 / sectors}
             rows.append(cell | _rates(episodes.outcomes[kinds[start] & (sector_of == sector)]) | caveat)

@@ -30,6 +30,8 @@ class Episodes:
     durations_s: NDArray[np.float64]
     costs: NDArray[np.float64]
     weather: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    headings_deg: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    """The boat's at its "start", and that of its "goal"."""
     metrics: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     changed_rules: dict[str, Any] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
@@ -52,8 +54,8 @@ def batch_size(episodes: int) -> int:
 
 
 def make_batch(task: str, episodes: int, options: Mapping[str, Any]) -> Batch:
-    if "render_mode" in options:
-        raise InputError("render_mode would have no effect: to see episodes, use `harbor-gym watch`")
+    for key in options.keys() & {"render_mode", "camera"}:
+        raise InputError(f"{key} would have no effect: to see episodes, use `harbor-gym watch` and its --camera")
     return Batch(find_task(task).task, batch_size(episodes), **options)
 
 
@@ -109,6 +111,8 @@ def run_episodes(batch: Batch, policy: Policy, seeds: Sequence[int], watcher: Wa
             observations = batch.observe()
             boats = np.flatnonzero(vacant & (running >= 0))
             _fill(episodes.weather, batch.task.sim.conditions(), boats, running, count)
+            headings_deg = {"start": np.degrees(batch.task.sim.pose[:, 5]), "goal": np.degrees(batch.task.goal[:, 2])}
+            _fill(episodes.headings_deg, headings_deg, boats, running, count)
             episodes.berth_kinds += [kind_of(berth) for boat in boats.tolist() if (berth := batch.task.berth_of(boat))]
             if watcher:
                 watcher(batch, np.where(vacant, running, -1))
@@ -126,17 +130,11 @@ def run_episodes(batch: Batch, policy: Policy, seeds: Sequence[int], watcher: Wa
             _fill(episodes.metrics, dict(zip(batch.info.metric_names, metrics, strict=True)), boats, running, count)
 
 
-def _fill(
-    table: dict[str, NDArray[np.float64]],
-    per_boat: Mapping[str, NDArray[Any]],
-    boats: NDArray[np.intp],
-    running: NDArray[np.int64],
-    count: int,
-) -> None:
+def _fill(table: dict[str, Any], per_boat: Mapping[str, Any], boats: Any, episodes: Any, count: int) -> None:
     for name, values in per_boat.items():
         if name not in table:
             table[name] = np.zeros(count)
-        table[name][running[boats]] = values[boats]
+        table[name][episodes[boats]] = values[boats]
 
 
 def evaluate(

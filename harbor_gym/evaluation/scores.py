@@ -3,13 +3,15 @@
 import math
 from collections.abc import Mapping
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harbor_gym.evaluation.episodes import Episodes
 from harbor_gym.outcome import Outcome
+
+if TYPE_CHECKING:
+    from harbor_gym.evaluation.episodes import Episodes
 
 _Z_95 = NormalDist().inv_cdf(0.975)
 
@@ -37,7 +39,7 @@ def rates(counts: Mapping[str, int]) -> dict[str, Any]:
     return found
 
 
-def summarise(episodes: Episodes) -> dict[str, Any]:
+def summarise(episodes: "Episodes") -> dict[str, Any]:
     succeeded, counts = episodes.outcomes == Outcome.SUCCESS, count_outcomes(episodes.outcomes)
     kinds = np.array(episodes.berth_kinds)
     by_kind = {kind: rates(count_outcomes(episodes.outcomes[kinds == kind])) for kind in np.unique(kinds).tolist()}

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from harbor_gym.envs.batch import Batch, task_class
 from harbor_gym.envs.options import EnvOptions
 from harbor_gym.errors import InputError, note
 from harbor_gym.evaluation.episodes import make_batch
+from harbor_gym.naval.loading import load_boat
 from harbor_gym.policies import loading
 from harbor_gym.policies.header import PolicyHeader, file_named, self_contained
+from harbor_gym.policies.loading import describe_options
 from harbor_gym.policies.memory import Policy
 from harbor_gym.policies.sb3_files import locate, names_sb3_model
 from harbor_gym.registry import Registration, find_task
-from harbor_gym.specs.files import read_table
+from harbor_gym.specs.files import bundled_names
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Setting:
     policy: str
     task: Registration
     options: dict[str, Any]
-    told: Mapping[str, Any] = field(default_factory=dict)
+    told: Mapping[str, Any]
     """Those of the options that the policy does not bring by itself."""
 
     @property
@@ -40,18 +42,17 @@ class Setting:
         if names_sb3_model(name):
             figures = locate(name).figures
             note(f"{name} uses " + (f"the VecNormalize figures in {figures}" if figures else "no VecNormalize figures"))
-        elif loading.names_a_network(name) and (differences := self._differences(loading.load_network(name).header)):
-            note(f"{name} was trained {'; '.join(differences)}")
+        elif loading.names_a_network(name):
+            self._compare(name, loading.load_network(name).header)
 
-    def _differences(self, header: PolicyHeader) -> list[str]:
-        found = [f"in {header.task}, and now runs in {self.task.id}"] if header.task != self.task.id else []
-        pair = header.options | {"reward_fn": header.reward_fn}, self.options
-        trained, now = (changed_options(self.task, self_contained(options)) for options in pair)
-        keys = [key for key in trained | now if trained.get(key) != now.get(key)]
-        own = self_contained(_defaults(self.task))
-        before = loading.describe_options({key: trained.get(key, own.get(key) or "the task's own") for key in keys})
-        after = loading.describe_options({key: self.options.get(key, "the task's own") for key in keys})
-        return found + ([f"with {before}, and now runs with {after}"] if keys else [])
+    def _compare(self, name: str, header: PolicyHeader) -> None:
+        if header.task != self.task.id:
+            note(f"{name} was trained in {header.task}, and now runs in {self.task.id}")
+        both = header.options | ({"reward_fn": header.reward_fn} if header.reward_fn else {}), self.options
+        trained, now = (changed_options(self.task, self_contained(options)) for options in both)
+        if keys := [key for key in trained | now if trained.get(key) != now.get(key)]:
+            before, after = ({key: options.get(key, "the task's own") for key in keys} for options in both)
+            note(f"{name} was trained with {describe_options(before)}, and now runs with {describe_options(after)}")
 
 
 def settle(task: str | None, policies: Sequence[str], given: Mapping[str, Any]) -> list[Setting]:
@@ -82,7 +83,7 @@ def _laid_over(task: Registration, policy: str, header: PolicyHeader, given: Map
             raise InputError(f"{policy} was trained with the {key} {file}, which is not found; give --set {key}=FILE")
     options = without_idle(task.name, brought | dict(given) | merged, kept)
     if kept := {key: options[key] for key in kept if key in options}:
-        note(f"{policy} brings the options that it was trained with: {loading.describe_options(kept)}")
+        note(f"{policy} brings the options that it was trained with: {describe_options(kept)}")
     return options
 
 
@@ -102,21 +103,17 @@ def without_idle(task: str, options: Mapping[str, Any], stored: Collection[str])
 
 def changed_options(task: Registration, options: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are not the task's own. A policy knows the task's own boat by its name."""
-    own = _defaults(task)
+    kind = task_class(task.task)
+    fields = EnvOptions.model_fields | kind.Options.model_fields
+    own = {**{key: field.default for key, field in fields.items()}, **kind.env_defaults, **kind.defaults}
     changed = {key: value for key, value in options.items() if key not in own or _span(value) != _span(own[key])}
-    if file_named("boat", own.get("boat")) and options.get("boat") == read_table(own["boat"], "boats")[0].get("name"):
-        changed.pop("boat", None)
+    if own.get("boat", "") not in ("", *bundled_names("boats")) and changed.get("boat") == load_boat(own["boat"]).name:
+        del changed["boat"]
     return changed
 
 
 def option_names(task: Registration) -> set[str]:
     return {*task_class(task.task).option_names(), *EnvOptions.model_fields}
-
-
-def _defaults(task: Registration) -> dict[str, Any]:
-    kind = task_class(task.task)
-    fields = EnvOptions.model_fields | kind.Options.model_fields
-    return {**{key: field.default for key, field in fields.items()}, **kind.env_defaults, **kind.defaults}
 
 
 def _span(value: Any) -> list[Any]:

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from harbor_gym.errors import InputError
 from harbor_gym.outputs import replacing
 from harbor_gym.policies.header import PolicyHeader, read_header
-from harbor_gym.storage import archive_members
 
 MAX_POLICY_BYTES = 200_000_000
 ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
@@ -77,13 +76,10 @@ class Network:
 
 def read_network(path: Path) -> Network:
     """Read a policy file. Nothing in it is executed."""
-    if "policy.pth" in archive_members(path):
-        raise InputError(
-            f"{path} is a Stable-Baselines3 model, and loading one runs code from it. If you trust it, "
-            f"name it as the policy sb3:{path}"
-        )
     try:
         with zipfile.ZipFile(path) as archive:
+            if "policy.pth" in archive.namelist():
+                raise InputError(f"{path} is a Stable-Baselines3 model, which runs code. If you trust it: sb3:{path}")
             if sum(member.file_size for member in archive.infolist()) > MAX_POLICY_BYTES:
                 raise InputError(f"{path}: unpacks to more than the limit of {MAX_POLICY_BYTES:,} bytes")
         with np.load(path, allow_pickle=False) as arrays:
@@ -108,6 +104,4 @@ def _check_arrays(network: Network, path: Path) -> None:
     if any(np.shape(array) != shape or array.dtype.kind != "f" for array, shape in expected):
         raise InputError(f"{path}: the arrays do not form the network that the header describes")
     if not all(np.isfinite(array).all() for array, _ in expected) or (network.std <= 0).any():
-        raise InputError(
-            f"{path}: holds weights or statistics that are not finite, or a deviation that is not positive"
-        )
+        raise InputError(f"{path}: holds numbers that are not finite, or a deviation that is not positive")

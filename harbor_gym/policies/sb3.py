@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,12 +18,9 @@ require("stable_baselines3", "train")
 
 import torch  # noqa: E402
 from stable_baselines3.common.policies import ActorCriticPolicy  # noqa: E402
-from stable_baselines3.common.preprocessing import is_image_space  # noqa: E402
 from stable_baselines3.common.save_util import load_from_zip_file  # noqa: E402
 from stable_baselines3.common.vec_env import VecNormalize  # noqa: E402
 
-Shapes = dict[str, tuple[int, ...]]
-"""By the key of a Dict observation, or under "" for a plain one."""
 _NEEDED = ("policy_class", "policy_kwargs", "observation_space", "action_space", "use_sde")
 
 
@@ -37,38 +34,33 @@ class Sb3Policy(Predictor):
         """The file that the figures came from, or `None`."""
         self._path, self._network = files.model, _load_network(files.model)
         self._normaliser = _load_normaliser(files.figures) if files.figures else None
-        self._space = self._network.observation_space
-        self._accepted = {key: _accepted_shapes(part) for key, part in _parts(self._space).items()}
-        if self._normaliser and not self._takes(_shapes(self._normaliser.observation_space)):
-            raise InputError(
-                f"{files.figures} has figures for observations of {_describe(self._normaliser.observation_space)}, "
-                f"but {files.model} takes {_describe(self._space)}; they are not from one training run"
-            )
+        if self._normaliser:
+            self._count(self._normaliser.observation_space.sample(), f"{files.figures} is from another training run")
         super().__init__(self._network.predict, PREDICT_KEYWORDS)
 
     def __call__(self, observations: Any) -> NDArray[Any]:
         """For one observation or a batch."""
-        arrays = {key: np.asarray(part) for key, part in _parts(observations).items()}
-        shapes, observations = _shapes(arrays), arrays.get("", arrays)
-        if not (self._takes(shapes) or self._takes({key: shape[1:] for key, shape in shapes.items()})):
-            raise InputError(f"{self._path} takes observations of {_describe(self._space)}, not {_describe(arrays)}")
+        observations = observations if isinstance(observations, Mapping) else np.asarray(observations)
+        self._count(observations)
         return super().__call__(self._normaliser.normalize_obs(observations) if self._normaliser else observations)
 
     def checked_for(self, observation_space: spaces.Space[Any], action_space: spaces.Box) -> Self:
         """The policy, unless it is for other spaces. The bounds of observations may differ."""
-        if not self._takes(_shapes(observation_space)) or self._network.action_space != action_space:
-            raise InputError(
-                f"{self._path} does not fit: it takes observations of {_describe(self._space)} and its actions are "
-                f"{self._network.action_space}, not {_describe(observation_space)} and {action_space}. Give the task "
-                "and the --set options that it was trained with; no wrapper but VecNormalize is applied"
-            )
+        advice = "give the task and the --set options that it was trained with; no wrapper but VecNormalize is applied"
+        self._count(observation_space.sample(), advice)
+        if (own := self._network.action_space) != action_space:
+            raise InputError(f"{self._path} does not fit: its actions are {own}, not {action_space}; {advice}")
         return self
 
-    def _count(self, observations: Any) -> int:
-        return 1 if self._takes(_shapes(observations)) else super()._count(observations)
-
-    def _takes(self, shapes: Shapes) -> bool:
-        return shapes.keys() == self._accepted.keys() and all(shapes[key] in self._accepted[key] for key in shapes)
+    def _count(self, observations: Any, advice: str = "give it one or a batch") -> int:
+        """An error unless the network takes them."""
+        own = self._network.observation_space
+        with suppress(AssertionError, KeyError, ValueError):
+            if _shapes(observations).keys() == _shapes(own).keys():
+                return super()._count(observations) if self._network.is_vectorized_observation(observations) else 1
+        raise InputError(
+            f"{self._path} takes observations of {_describe(own)}, not {_describe(observations)}; {advice}"
+        )
 
 
 def _load_network(path: Path) -> Any:
@@ -128,18 +120,9 @@ def _cast(values: Any, dtype: Any) -> Any:
     return values.to(dtype) if torch.is_tensor(values) else values
 
 
-def _parts(whole: Any) -> Mapping[str, Any]:
-    """Of a space or of observations."""
-    return whole if isinstance(whole, Mapping) else {"": whole}
-
-
-def _shapes(whole: Any) -> Shapes:
-    return {key: part.shape for key, part in _parts(whole).items()}
-
-
-def _accepted_shapes(space: Any) -> list[tuple[int, ...]]:
-    """Stable-Baselines3 moves an image's channels to the front, in training and again in `predict`."""
-    return [space.shape, (*space.shape[1:], space.shape[0])] if is_image_space(space) else [space.shape]
+def _shapes(whole: Any) -> dict[str, tuple[int, ...]]:
+    """Of a space or of observations: by the key of a Dict one, or under "" for a plain one."""
+    return {key: np.shape(part) for key, part in (whole if isinstance(whole, Mapping) else {"": whole}).items()}
 
 
 def _describe(whole: Any) -> str:

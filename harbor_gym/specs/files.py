@@ -33,7 +33,7 @@ class Spec(BaseModel):
         return data
 
 
-SpecT = TypeVar("SpecT", bound=Spec)
+SpecT = TypeVar("SpecT", bound=BaseModel)
 
 
 def filled(spec: Spec, **estimates: Any) -> Any:

@@ -9,8 +9,7 @@ from urllib.parse import urlsplit
 
 from harbor_gym.errors import InputError, require
 from harbor_gym.storage import write_atomically
-from harbor_gym.training.config import TrainConfig
-from harbor_gym.training.inputs import KEYS, files_of, with_files
+from harbor_gym.training.config import TrainConfig, files_of, with_files
 from harbor_gym.training.runs import RunFolder
 from harbor_gym.training.sweep import Job, describe_error
 
@@ -59,9 +58,9 @@ def _knock(address: str) -> None:
 def train_elsewhere(job: Job, earlier_files: Files, inputs: Files) -> Files:
     """Run `job` in a temporary folder, going on from `earlier_files`, and return that folder's files."""
     with tempfile.TemporaryDirectory() as scratch:
-        given = _unpack({KEYS[key]: content for key, content in inputs.items()}, Path(scratch, "given"))
+        given = _unpack(inputs, Path(scratch, "given"))
         folder = RunFolder(_unpack(earlier_files, Path(scratch, "run")))
-        Job(with_files(job.config, {key: given / KEYS[key] for key in inputs}), folder, job.modules).run()
+        Job(with_files(job.config, {key: given / key for key in inputs}), folder, job.modules).run()
         return pack(folder)
 
 
@@ -80,7 +79,7 @@ def bring_back(job: Job, files: Files) -> None:
     config, record = folder.config_file.name, folder.record_file.name
     _unpack({config: files[config]} | {name: files[name] for name in files if name != record}, folder.path)
     if originals := files_of(job.config):
-        folder.inputs.write_origins(originals)
+        folder.write_origins(originals)
     _unpack({record: files[record]}, folder.path)
 
 

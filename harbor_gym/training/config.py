@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import tomli_w
 from pydantic import Field, model_validator
 
 from harbor_gym.errors import InputError, note, refuse_unknown_options, suggest
@@ -21,6 +20,7 @@ MAX_STEPS = 10**10
 MAX_TRAINING_ENVS = 2**16
 MAX_STORED_TRANSITIONS = 10**7
 MAX_SEED = 2**32 - 1
+_OPTIONS = ("env", "train_env")  # the tables that are the environment's
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=8)]
@@ -84,13 +84,9 @@ class TrainConfig(Spec):
     sac: Sac = Sac()
 
     @model_validator(mode="after")
-    def _refuse_a_rollout_too_large(self) -> "TrainConfig":
+    def _refuse_what_cannot_be_trained(self) -> "TrainConfig":
         if self.algo == "ppo" and self.num_envs * self.ppo.n_steps > MAX_STORED_TRANSITIONS:
             raise ValueError(f"num_envs times n_steps is over the limit of {MAX_STORED_TRANSITIONS:,}")
-        return self
-
-    @model_validator(mode="after")
-    def _refuse_what_a_device_lacks(self) -> "TrainConfig":
         if self.device != "cpu" and (self.algo != "ppo" or self.ppo.target_kl is not None):
             lacking = "target_kl" if self.algo == "ppo" else f"algo {self.algo!r}"
             raise ValueError(f"device {self.device!r} trains with rsl-rl-lib's PPO, and takes no {lacking}")
@@ -104,14 +100,9 @@ class TrainConfig(Spec):
         unused = set(LEARNERS) - {self.algo} | ({"device"} if self.device == "cpu" else set())
         return self.model_dump(mode="json", exclude=unused, exclude_none=True)
 
-    def as_toml(self) -> str:
-        return tomli_w.dumps(self.as_table())
-
 
 def read_config(path: Path) -> TrainConfig:
-    table = _read_table(path)
-    validate(TrainConfig, table, path)
-    return validate(TrainConfig, _with_absolute_paths(table, path.parent) | {"format": FORMAT}, path)
+    return _found_from(path.parent, validate(TrainConfig, _read_table(path) | {"format": FORMAT}, path))
 
 
 def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | None = None) -> TrainConfig:
@@ -122,20 +113,20 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
     own = {} if path is None else _read_table(path)
     name = find_task(task, own.get("task")).name
     if path is not None:
-        validate(TrainConfig, {"task": name, **own}, path)
-        if own.get("task", name) not in (name, find_task(name).id):
-            raise InputError(f"{path} is for the task {own['task']!r}, not {name!r}")
-        own = _with_absolute_paths(own, path.parent)
+        alone = _found_from(path.parent, validate(TrainConfig, {"task": name, **own}, path))
+        if alone.task not in (name, find_task(name).id):
+            raise InputError(f"{path} is for the task {alone.task!r}, not {name!r}")
+        own |= {table: getattr(alone, table) for table in own.keys() & _OPTIONS}
     algo = settings.get("algo", own.get("algo", "ppo"))
     if not isinstance(algo, str) or algo not in LEARNERS:
         raise InputError(f"unknown algo {algo!r}; {suggest(str(algo), LEARNERS)}")
     is_old = own.pop("format", FORMAT) == 1  # such a file may hold what does nothing
     if not is_old and (unused := own.keys() & LEARNERS.keys() - {algo}):
         raise InputError(f"{path}: [{unused.pop()}] would have no effect, as the algorithm is {algo}; write [{algo}]")
-    wanted = lay_over({"algo": algo, **own}, settings)
+    wanted = _lay_over({"algo": algo, **own}, settings)
     table = _best_bundled(name, algo, wanted.get("device"), wanted["env"])
     usual_seeds = table.get("train_env", {}).pop("harbor_seeds", None)
-    if "train_env" in own or any("reward_weights" in wanted[key] for key in ("env", "train_env")):
+    if "train_env" in own or any("reward_weights" in wanted[key] for key in _OPTIONS):
         table.pop("late_reward_weights", None)  # or the recipe's would overrule the user's
     for key in own.get("env", ()):
         table.get("train_env", {}).pop(key, None)
@@ -143,13 +134,17 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
     harbor = wanted["env"].get("harbor", GENERATED if usual_seeds else None)
     if harbor == wanted["train_env"].get("harbor", harbor) == GENERATED:  # never the layouts of the score
         table["train_env"] = {"harbor_seeds": usual_seeds or list(TRAINING_SEEDS), **table.get("train_env", {})}
-    config = validate(TrainConfig, lay_over(table | {"algo": algo}, settings) | {"task": name}, "training settings")
+    config = with_settings(table | {"algo": algo}, name, settings)
     known = option_names(find_task(name))
     for key in (Ppo.model_fields.keys() ^ Sac.model_fields.keys()) & (config.env.keys() - known):
         raise InputError(f"{key} would have no effect, as the algorithm is {algo}")
     refuse_unknown_options(config.env, {*known, *TrainConfig.model_fields, *LEARNERS[algo].model_fields})
     stored = {*own.get("env", ()), *own.get("train_env", ())} - {*settings} if is_old else ()
     return without_idle_options(config, stored)
+
+
+def with_settings(table: Mapping[str, Any], task: str, settings: Mapping[str, Any]) -> TrainConfig:
+    return _found_from(Path(), validate(TrainConfig, _lay_over(table, settings) | {"task": task}, "training settings"))
 
 
 def without_idle_options(config: TrainConfig, stored: Collection[str]) -> TrainConfig:
@@ -162,12 +157,12 @@ def without_idle_options(config: TrainConfig, stored: Collection[str]) -> TrainC
     return config.model_copy(update={"env": env, "train_env": train_env})
 
 
-def lay_over(table: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+def _lay_over(table: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
     """Put each setting where it belongs: the run's own keys, the algorithm's, or else the environment's."""
     algo = table["algo"]
-    result = {**table, **{key: dict(table.get(key, {})) for key in ("env", "train_env", *LEARNERS)}}
+    result = {**table, **{key: dict(table.get(key, {})) for key in (*_OPTIONS, *LEARNERS)}}
     for key, value in settings.items():
-        if key in ("env", "train_env", *LEARNERS):
+        if key in (*_OPTIONS, *LEARNERS):
             if not isinstance(value, Mapping):
                 raise InputError(f"{key} is a table: write {key}.KEY=VALUE")
             if key in LEARNERS and key != algo:
@@ -182,7 +177,21 @@ def lay_over(table: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str,
             result["env"][key] = earlier | value if isinstance(earlier, dict) and isinstance(value, dict) else value
             if key not in settings.get("train_env", {}):
                 result["train_env"].pop(key, None)  # or the setting would not reach training at all
-    return _with_absolute_paths(result, Path.cwd())
+    return result
+
+
+def files_of(config: TrainConfig) -> dict[str, Path]:
+    """The user's own boat and harbour files, whether or not they exist, by a key such as "env.boat"."""
+    options = {f"{table}.{key}": (key, value) for table in _OPTIONS for key, value in getattr(config, table).items()}
+    return {key: path for key, option in options.items() if (path := file_named(*option))}
+
+
+def with_files(config: TrainConfig, files: Mapping[str, object]) -> TrainConfig:
+    tables = {table: dict(getattr(config, table)) for table in _OPTIONS}
+    for key, path in files.items():
+        table, option = key.split(".")
+        tables[table][option] = str(path)
+    return config.model_copy(update=tables)
 
 
 def differing_keys(first: TrainConfig, second: TrainConfig) -> set[str]:
@@ -201,7 +210,7 @@ def _read_table(path: Path) -> dict[str, Any]:
     """A config file with the version in its task's name, and in format 1 without `flat_info`."""
     table = check_format(read_toml(path), path, FORMAT)
     if table["format"] == 1:
-        for options in (table.get("env"), table.get("train_env")):
+        for options in map(table.get, _OPTIONS):
             if isinstance(options, dict):
                 options.pop("flat_info", None)
     if isinstance(task := table.get("task"), str):
@@ -223,11 +232,7 @@ def _best_bundled(task: str, algo: str, device: str | None, env: Mapping[str, An
     return max(fitting, key=lambda table: ("task" in table, len(table.get("env", {})), "device" in table))
 
 
-def _with_absolute_paths(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _found_from(folder: Path, config: TrainConfig) -> TrainConfig:
     """With those boat and harbour files that are found from `folder` named in full."""
-    result = dict(table)
-    for name in {"env", "train_env"} & table.keys():
-        files = {option: file_named(option, value) for option, value in table[name].items()}
-        found = {option: folder / path for option, path in files.items() if path and (folder / path).is_file()}
-        result[name] = {**table[name], **{option: str(path.resolve()) for option, path in found.items()}}
-    return result
+    files = {key: folder / path for key, path in files_of(config).items()}
+    return with_files(config, {key: file.resolve() for key, file in files.items() if file.is_file()})

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from harbor_gym.errors import InputError
-from harbor_gym.training.config import flatten
-from harbor_gym.training.inputs import files_of
+from harbor_gym.training.config import files_of, flatten
 from harbor_gym.training.runs import RunFolder
 
 
@@ -28,7 +27,7 @@ def logs_by_setting(paths: Iterable[Path]) -> dict[str, list[list[dict[str, floa
 
 def _settings(run: RunFolder, labels: dict[bytes, str]) -> dict[str, Any]:
     """Each run has its own copy of a boat or harbour, so these go by content, under the name of the original."""
-    config, origins = run.read_config(), run.inputs.read_origins()
+    config, origins = run.read_config(), run.read_origins()
     settings = flatten(config.as_table())
     for key, path in files_of(config).items():
         if key in origins and path.is_file():

@@ -7,13 +7,14 @@ import platform
 import re
 import shutil
 import zipfile
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+import tomli_w
+from pydantic import BaseModel
 
 import harbor_gym
 from harbor_gym.errors import InputError, note
@@ -22,22 +23,26 @@ from harbor_gym.outputs import PARTIAL_PREFIX
 from harbor_gym.paths import user_path
 from harbor_gym.policies.header import CONFIG_FILE, POLICY_FILE
 from harbor_gym.registry import NEWEST, family, find_task
+from harbor_gym.specs.files import validate
 from harbor_gym.storage import check_format, task_of_format_1, write_atomically, write_csv
-from harbor_gym.training.config import LEARNERS, TrainConfig, read_config
-from harbor_gym.training.inputs import InputCopies
+from harbor_gym.training.config import LEARNERS, TrainConfig, files_of, read_config, with_files
 
 RECORD_FORMAT = 2
 RUNS = Path("runs")
 FIGURES = ("success_rate", "crash_rate", "mean_return")
 PROGRESS_COLUMNS = ("steps", "cpu_s", "episodes", *FIGURES, *(f"validation_{name}" for name in FIGURES))
+COPIES = {
+    "env.boat": "inputs/boat.toml",
+    "env.harbor": "inputs/harbor.toml",
+    "train_env.boat": "inputs/train_boat.toml",
+    "train_env.harbor": "inputs/train_harbor.toml",
+}
+"""Where a run keeps the user's files, so that its folder can be moved and resumed."""
 _LIBRARIES = ("gymnasium", "numba", "numpy", "stable-baselines3", "torch")
 _DEVICE_LIBRARIES = {"cpu": (), "cpu-tensors": ("rsl-rl-lib",), "cuda": ("numba-cuda", "rsl-rl-lib")}
 
 
 class _Score(BaseModel):
-    episodes: int
-    success_rate: float
-    success_ci95: tuple[float, float]
     outcomes: dict[str, int]
     mean_return: float
     mean_time_to_success_s: float | None
@@ -60,8 +65,8 @@ class _FinishedRecord(_Record):
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = path = user_path(path)
-        self.inputs = InputCopies(path)
         self.config_file = path / CONFIG_FILE
+        self.origins_file = path / "inputs" / "origins.json"
         self.record_file = path / "run.json"
         self.progress_file = path / "progress.csv"
         self.spare_progress_file = path / "progress-latest.csv"
@@ -107,7 +112,35 @@ class RunFolder:
         return read_config(self.config_file)
 
     def write_config(self, config: TrainConfig) -> None:
-        write_atomically(self.config_file, self.inputs.keep(config).as_toml())
+        files = files_of(config)
+        if new := {key: path for key, path in files.items() if path.resolve() != (self.path / COPIES[key]).resolve()}:
+            self.origins_file.parent.mkdir(exist_ok=True)
+            for key, path in new.items():
+                write_atomically(self.path / COPIES[key], path.read_bytes())
+            self.write_origins(self.read_origins() | new)
+        stored = with_files(config, {key: COPIES[key] for key in files})
+        write_atomically(self.config_file, tomli_w.dumps(stored.as_table()))
+
+    def read_origins(self) -> dict[str, Path]:
+        """Where each copy came from. The first release made no copies."""
+        with _reading(self.origins_file, "the run can go on if you delete it"):
+            origins = json.loads(self.origins_file.read_bytes()) if self.origins_file.exists() else {}
+            return {key: Path(origins[key]) for key in COPIES if key in origins}
+
+    def write_origins(self, origins: Mapping[str, Path]) -> None:
+        paths = {key: str(path.resolve()) for key, path in origins.items()}
+        write_atomically(self.origins_file, json.dumps(paths, indent=2) + "\n")
+
+    def edited_originals(self) -> list[Path]:
+        origins = {key: path for key, path in self.read_origins().items() if path.is_file()}
+        return [path for key, path in origins.items() if not _same_content(path, self.path / COPIES[key])]
+
+    def with_own_files(self, config: TrainConfig) -> TrainConfig:
+        """`config` with the run's files wherever it names their originals, or others of the same content."""
+        origins, kept, named = self.read_origins(), files_of(self.read_config()), files_of(config)
+        keys = named.keys() & kept.keys()
+        same = [key for key in keys if named[key].resolve() == origins.get(key) or _same_content(named[key], kept[key])]
+        return with_files(config, {key: kept[key] for key in same})
 
     def checkpoint_problem(self) -> str:
         """Why the checkpoint is of no use, or "". It is a zip archive, whose checksums torch does not look at."""
@@ -126,7 +159,7 @@ class RunFolder:
 
     def undo_start(self) -> None:
         """Remove what a run wrote before its first checkpoint, so that it can be started here again."""
-        for folder in (self.inputs.folder, self.tensorboard_folder):
+        for folder in (self.origins_file.parent, self.tensorboard_folder):
             shutil.rmtree(folder, ignore_errors=True)
         self.config_file.unlink(missing_ok=True)
 
@@ -134,23 +167,18 @@ class RunFolder:
         """run.json, which is empty until training has begun."""
         if not self.record_file.is_file():
             return {}
+        with _reading(self.record_file, "resuming writes it anew if you delete it"):
+            content = json.loads(self.record_file.read_bytes())
+        record = check_format(content, self.record_file, RECORD_FORMAT)
         try:
-            record = json.loads(self.record_file.read_bytes())
-        except ValueError as error:
-            raise InputError(f"{self.record_file}: {error}") from None
-        record = check_format(record, self.record_file, RECORD_FORMAT)
-        finished = record.get("status") == "finished"
-        try:
-            (_FinishedRecord if finished else _Record).model_validate_json(json.dumps(record), strict=True)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
-            raise InputError(f"{self.record_file}: {cause}. Delete the file, and resuming writes it anew") from None
-        if record["format"] == 1:
-            record |= {"format": RECORD_FORMAT, "task": task_of_format_1(record.get("task"))}
-            if finished:
-                record["score"] |= rates(record["score"]["outcomes"]) | {"options": self.read_config().env}
-        return record
+            validate(_FinishedRecord if record.get("status") == "finished" else _Record, record, self.record_file)
+        except InputError as error:
+            raise InputError(f"{error}. Delete the file, and resuming writes it anew") from None
+        if record["status"] == "finished":  # format 1 has neither crashes nor options
+            (score := record["score"]).update(rates(score["outcomes"]))
+            score["options"] = score["options"] if "options" in score else self.read_config().env
+        task = task_of_format_1(record.get("task")) if record["format"] == 1 else record.get("task")
+        return record | {"format": RECORD_FORMAT, "task": task}
 
     @property
     def is_finished(self) -> bool:
@@ -167,12 +195,9 @@ class RunFolder:
 
     def read_progress(self) -> list[dict[str, float]]:
         path = self.spare_progress_file if self.spare_progress_file.exists() else self.progress_file
-        try:
-            with path.open(encoding="utf-8-sig", newline="") as file:
-                rows = [{"crash_rate": "", "validation_crash_rate": ""} | row for row in csv.DictReader(file)]
+        with _reading(path, "it is no training log"), path.open(encoding="utf-8-sig", newline="") as file:
+            rows = [{"crash_rate": "", "validation_crash_rate": ""} | row for row in csv.DictReader(file)]
             return [{name: float(row[name] or "nan") for name in PROGRESS_COLUMNS} for row in rows]
-        except (OSError, KeyError, ValueError, csv.Error) as error:
-            raise InputError(f"{path}: not a readable training log ({error})") from None
 
     def write_progress(self, rows: Sequence[Mapping[str, float]]) -> None:
         try:
@@ -185,3 +210,15 @@ class RunFolder:
         else:
             with suppress(PermissionError):
                 self.spare_progress_file.unlink(missing_ok=True)
+
+
+@contextmanager
+def _reading(path: Path, advice: str) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, csv.Error) as error:
+        raise InputError(f"{path}: damaged ({error}); {advice}") from None
+
+
+def _same_content(first: Path, second: Path) -> bool:
+    return first.is_file() and second.is_file() and first.read_bytes() == second.read_bytes()

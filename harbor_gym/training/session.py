@@ -4,13 +4,58 @@ from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3 import SAC
+from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import VecNormalize
 
+from harbor_gym.envs.sb3 import BoatVecEnv
 from harbor_gym.outcome import Outcome
 from harbor_gym.policies.network import Network
-from harbor_gym.training.learners import as_network, make_learner, make_normalised_env
-from harbor_gym.training.sitting import Sitting
+from harbor_gym.training.config import Ppo, TrainConfig
+from harbor_gym.training.sitting import Sitting, as_network, falling_rate
+
+_NOT_ARGUMENTS = {"net_arch", "value_net_arch", "log_std_init", "activation", "final_learning_rate_share"}
+
+
+class _TanhBySigmoid(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Any) -> Any:
+        result = (values + values).sigmoid_().mul_(2.0).sub_(1.0)
+        context.save_for_backward(result)
+        return result
+
+    @staticmethod
+    def backward(context: Any, gradient: Any) -> Any:
+        return torch.ops.aten.tanh_backward(gradient, *context.saved_tensors)
+
+
+class QuickTanh(torch.nn.Tanh):
+    """tanh(x) as 2 sigmoid(2 x) - 1. On a CPU, torch's own tanh is slower, and took two fifths of PPO's time."""
+
+    def forward(self, values: Any) -> Any:
+        return _TanhBySigmoid.apply(values)
+
+
+def make_learner(config: TrainConfig, boats: BoatVecEnv) -> Any:
+    # Networks this small gain nothing from a second thread, and results then do not depend on the core count.
+    torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)
+    settings = config.learner
+    env = VecNormalize(boats, gamma=settings.gamma, norm_reward=settings.normalize_reward)
+    arguments = settings.model_dump(exclude={"normalize_reward", *_NOT_ARGUMENTS})
+    arguments["learning_rate"] = falling_rate(config)
+    policy: dict[str, Any] = {
+        "activation_fn": QuickTanh if settings.activation == "tanh" else torch.nn.ReLU,
+        "net_arch": list(settings.net_arch),
+        "optimizer_kwargs": {"fused": True},
+    }
+    if isinstance(settings, Ppo):
+        policy["net_arch"] = {"pi": list(settings.net_arch), "vf": list(settings.value_net_arch or settings.net_arch)}
+        policy["log_std_init"] = settings.log_std_init
+        policy["optimizer_kwargs"]["eps"] = 1e-5  # PPO's own default, which passing any option would drop
+        arguments["batch_size"] = min(settings.batch_size, settings.n_steps * env.num_envs)
+    algorithm = PPO if isinstance(settings, Ppo) else SAC
+    return algorithm("MlpPolicy", env, policy_kwargs=policy, seed=config.seed, device="cpu", **arguments)
 
 
 class Session(Sitting, BaseCallback):
@@ -20,8 +65,8 @@ class Session(Sitting, BaseCallback):
 
     def _make_learner(self) -> None:
         BaseCallback.__init__(self)
-        self._env: Any = make_normalised_env(self._config, self._batch)
-        self.model: Any = make_learner(self._config, self._env)
+        self.model: Any = make_learner(self._config, BoatVecEnv(self._batch, describe_every_step=False))
+        self._env = self.model.get_vec_normalize_env()
         self._returns, self._tally = np.zeros(self._config.num_envs), np.zeros(4)
 
     def _learn(self, first_seed: int) -> None:

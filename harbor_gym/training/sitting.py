@@ -4,22 +4,29 @@ import io
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.logger import KVWriter, Logger
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from harbor_gym.envs.batch import Batch
 from harbor_gym.errors import InputError
 from harbor_gym.evaluation.episodes import FIRST_RESERVED_SEED, run_episodes
 from harbor_gym.evaluation.scores import summarise
-from harbor_gym.policies.header import self_contained
+from harbor_gym.policies.header import PolicyHeader, self_contained
+from harbor_gym.policies.loading import variant_of
 from harbor_gym.policies.network import Network
+from harbor_gym.registry import find_task
 from harbor_gym.storage import check_format, write_atomically
-from harbor_gym.training.config import MAX_TRAINING_ENVS, TrainConfig
-from harbor_gym.training.events import EventFile
+from harbor_gym.training.config import MAX_TRAINING_ENVS, Ppo, TrainConfig
 from harbor_gym.training.runs import FIGURES, RunFolder
 
 CHECKPOINT_FORMAT = 1
@@ -35,6 +42,48 @@ def first_training_seed(run_seed: int, sitting: int) -> int:
     return FIRST_RESERVED_SEED + run_seed * 2**30 + sitting * MAX_TRAINING_ENVS % 2**30
 
 
+def falling_rate(config: TrainConfig) -> Callable[[float], float]:
+    """By the steps taken before an update's rollout. Counted after it, the last update would have a rate of 0."""
+    settings = config.learner
+    rollout = config.num_envs * (settings.n_steps if isinstance(settings, Ppo) else settings.train_freq)
+    all_steps = rollout * math.ceil(config.steps / rollout)
+
+    def rate(share_remaining: float) -> float:
+        share_done = min(max(((1 - share_remaining) * config.steps - rollout) / all_steps, 0.0), 1.0)
+        return settings.learning_rate * (1 - share_done * (1 - settings.final_learning_rate_share))
+
+    return rate
+
+
+def as_network(
+    config: TrainConfig, batch: Batch, steps: int, modules: Iterable[Any], mean: Any, std: Any, normalised_limit: float
+) -> Network:
+    """From the torch modules of any learner's actor: linear layers, with the config's activation between them."""
+    modules, task = list(modules), batch.task
+    between = torch.nn.Tanh if config.learner.activation == "tanh" else torch.nn.ReLU
+    for place, module in enumerate(modules):
+        is_linear = type(module) is torch.nn.Linear and module.bias is not None
+        if not (isinstance(module, between) and place < len(modules) - 1 if place % 2 else is_linear):
+            raise InputError(f"a policy file cannot keep layer {place} of this network, {module}")
+    layers = [(each.weight.numpy(force=True).T.copy(), each.bias.numpy(force=True).copy()) for each in modules[::2]]
+    header = PolicyHeader(
+        task=find_task(config.task).id,
+        options={"boat": task.sim.boat.name} | self_contained(config.env),
+        variant=variant_of(task),
+        observation_names=batch.observation_names,
+        observation_units=batch.observation_units,
+        action_names=tuple(task.action_names),
+        control_step_s=task.control_step_s,
+        steps=steps,
+        layers=len(layers),
+        activation=config.learner.activation,
+        squash="clip" if config.algo == "ppo" else "tanh",
+        normalised_limit=normalised_limit,
+    )
+    # Single precision, so that an exported copy starts from the very same numbers.
+    return Network(header, mean.astype(np.float32), std.astype(np.float32), layers)
+
+
 @dataclass
 class History:
     """What a checkpoint holds besides the learner."""
@@ -45,6 +94,25 @@ class History:
     best: tuple[float, float] = (-math.inf, -math.inf)
     """The success rate and mean return, in validation, of the saved policy."""
     rows: list[dict[str, float]] = field(default_factory=list)
+
+
+class EventFile(KVWriter):
+    """Writes at once. TensorBoard's own writer uses a thread, which dies with a traceback when the disk is full."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        self._records = RecordWriter((folder / f"events.out.tfevents.{time.time_ns()}").open("wb", buffering=0))
+        self._append(file_version="brain.Event:2")
+
+    def write(self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0) -> None:
+        values = [Summary.Value(tag=name, simple_value=float(value)) for name, value in key_values.items()]
+        self._append(step=step, summary=Summary(value=values))
+
+    def _append(self, **content: Any) -> None:
+        self._records.write(Event(wall_time=time.time(), **content).SerializeToString())
+
+    def close(self) -> None:
+        self._records.close()
 
 
 class Sitting(ABC):
@@ -103,12 +171,10 @@ class Sitting(ABC):
         first_seed = first_training_seed(self._config.seed, self.history.sittings)
         self.history.sittings += 1
         self._events = Logger(None, [EventFile(self._folder.tensorboard_folder)])
-        try:
+        with closing(self._events):
             self._learn(first_seed)
             self._log(validate=True)
             self._save_checkpoint()
-        finally:
-            self._events.close()
 
     def _between_updates(self) -> None:
         steps, config = self.steps, self._config

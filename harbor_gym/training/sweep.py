@@ -32,11 +32,10 @@ class Job:
         if not folder.config_file.exists():
             folder.refuse_if_used()
             return True
-        stored = folder.read_config()
-        if changed := differing_keys(stored, folder.inputs.put_in(self.config, stored)):
+        if changed := differing_keys(folder.read_config(), folder.with_own_files(self.config)):
             raise InputError(f"{folder.path} holds a run with another {', '.join(sorted(changed))}")
-        if edited := [str(origin) for _, origin in folder.inputs.edited()]:  # its runs could not be compared
-            raise InputError(f"{', '.join(edited)} has been edited since {folder.path} began; choose another --out")
+        if edited := folder.edited_originals():  # its runs could not be compared
+            raise InputError(f"{edited[0]} has been edited since {folder.path} began; choose another --out")
         return not folder.is_finished
 
     def run(self) -> None:

@@ -13,8 +13,7 @@ from tensordict import TensorDict
 
 from harbor_gym.outcome import Outcome
 from harbor_gym.policies.network import Network
-from harbor_gym.training.learners import as_network, falling_rate
-from harbor_gym.training.sitting import Sitting
+from harbor_gym.training.sitting import Sitting, as_network, falling_rate
 
 _GROUP = "policy"  # rsl-rl-lib takes observations in named groups
 _REWARD_LIMIT = 10.0  # in spreads of the return, as Stable-Baselines3 clips them

@@ -1,4 +1,4 @@
-"""A training run from its config to its score."""
+"""A training run, new or resumed, from its config to its score. What is refused leaves the folder as it was."""
 
 import shutil
 import signal
@@ -13,17 +13,28 @@ from harbor_gym.errors import InputError, note, require, suggest
 from harbor_gym.evaluation.episodes import make_batch, run_episodes
 from harbor_gym.evaluation.scores import summarise
 from harbor_gym.evaluation.settings import changed_options, without_idle
-from harbor_gym.outputs import PARTIAL_PREFIX
+from harbor_gym.importing import import_callable
+from harbor_gym.outputs import PARTIAL_PREFIX, is_read_only
+from harbor_gym.paths import shell_command
 from harbor_gym.policies.header import self_contained
 from harbor_gym.policies.network import read_network
 from harbor_gym.registry import find_task
 from harbor_gym.simulation.devices import torch_device, uses_tensors
-from harbor_gym.training.config import TrainConfig, without_idle_options
-from harbor_gym.training.resuming import check_changeable, check_resumable
+from harbor_gym.training.config import TrainConfig, differing_keys, files_of, with_settings, without_idle_options
 from harbor_gym.training.runs import RunFolder
 
 if TYPE_CHECKING:
     from harbor_gym.training.sitting import Sitting
+
+
+def config_to_resume(folder: RunFolder, task: str, settings: Mapping[str, Any]) -> TrainConfig:
+    """The run's own config. Of `settings`, only `steps` may differ from it, and the place of a file that is lost."""
+    stored = folder.read_config()
+    config = with_settings(stored.as_table(), task, settings)
+    lost = {key for key, path in files_of(stored).items() if not path.is_file()} & files_of(config).keys()
+    if changed := ", ".join(sorted(differing_keys(stored, folder.with_own_files(config)) - {"steps", *lost})):
+        raise InputError(f"the run in {folder.path} has another {changed}; resuming can change only --steps")
+    return config
 
 
 def train(
@@ -36,23 +47,12 @@ def train(
     if not resume:
         folder.refuse_if_used()
     else:
-        config = folder.inputs.put_in(config, folder.read_config())
-        check_resumable(folder, config)
+        config = folder.with_own_files(config)
+        _check_resumable(config, folder)
         if folder.is_finished and config == folder.read_config() and folder.policy_file.exists():
             return folder.read_record()
         config = without_idle_options(config, config.env | config.train_env)
-    # Whatever can be refused is refused before the folder is made.
-    layouts = {key: value for key, value in config.train_env.items() if key == "harbor_seeds"}
-    layouts = layouts if config.train_env.get("harbor") in (None, config.env.get("harbor")) else {}
-    validation_batch = make_batch(config.task, config.validation_episodes, config.env | layouts)
-    in_training = without_idle(config.task, config.env | config.train_env, config.env.keys() - config.train_env)
-    batch = Batch(find_task(config.task).task, config.num_envs, **in_training)
-    for each in (batch, validation_batch):
-        each.refuse_unless_flat("harbor-gym train", ". Use Stable-Baselines3 itself, as docs/research.md shows")
-    for name in (config.late_reward_weights or {}).keys() - batch.term_names:
-        raise InputError(f"late_reward_weights: no term is named {name!r}; {suggest(name, batch.term_names)}")
-    if _interface(batch) != _interface(validation_batch):
-        raise InputError("train_env must not change the observations or the controls")
+    batch, validation_batch = _make_batches(config)
     if uses_tensors(config.device):
         batch.refuse_unless_fused(config.device)
         torch_device(config.device)
@@ -64,7 +64,8 @@ def train(
     lock = filelock.FileLock(folder.lock_file, blocking=False)
     try:
         with lock, nullcontext() if resume else _starting(config, folder):
-            session = _sitting_for(config)(config, folder, batch, validation_batch, report)
+            kind = "tensor_session:TensorSession" if uses_tensors(config.device) else "session:Session"
+            session = import_callable(f"harbor_gym.training.{kind}")(config, folder, batch, validation_batch, report)
             if resume:
                 _reopen(config, folder, session)
             _train_and_score(config, folder, session)
@@ -73,14 +74,36 @@ def train(
     return folder.read_record()
 
 
-def _sitting_for(config: TrainConfig) -> type["Sitting"]:
-    if uses_tensors(config.device):
-        from harbor_gym.training.tensor_session import TensorSession
+def _make_batches(config: TrainConfig) -> tuple[Batch, Batch]:
+    """For training and for validation."""
+    layouts = {key: value for key, value in config.train_env.items() if key == "harbor_seeds"}
+    layouts = layouts if config.train_env.get("harbor") in (None, config.env.get("harbor")) else {}
+    validation = make_batch(config.task, config.validation_episodes, config.env | layouts)
+    options = without_idle(config.task, config.env | config.train_env, config.env.keys() - config.train_env)
+    batch = Batch(find_task(config.task).task, config.num_envs, **options)
+    for each in (batch, validation):
+        each.refuse_unless_flat("harbor-gym train", ". Use Stable-Baselines3 itself, as docs/research.md shows")
+    for name in (config.late_reward_weights or {}).keys() - batch.term_names:
+        raise InputError(f"late_reward_weights: no term is named {name!r}; {suggest(name, batch.term_names)}")
+    if len({(*each.observation_names, *each.task.action_names) for each in (batch, validation)}) > 1:
+        raise InputError("train_env must not change the observations or the controls")
+    return batch, validation
 
-        return TensorSession
-    from harbor_gym.training.session import Session
 
-    return Session
+def _check_resumable(config: TrainConfig, folder: RunFolder) -> None:
+    if problem := folder.checkpoint_problem():
+        anew = shell_command(["harbor-gym", "train", config.task, "--config", str(folder.config_file)])
+        raise InputError(f"{problem}, so the run cannot go on. It is left as it is. To train anew:\n  {anew}")
+    for key, path in files_of(config).items():
+        if not path.is_file():
+            raise InputError(f"the run was trained with {path}, which is gone; say where it is by --set {key}=FILE")
+    if folder.policy_file.exists():
+        try:
+            read_network(folder.policy_file)
+        except InputError as error:
+            raise InputError(f"{error}. Move it away, and the run goes on from its checkpoint's policy") from None
+    for origin in folder.edited_originals():
+        note(f"{origin} has been edited since the run began. It goes on with its copy in {folder.origins_file.parent}")
 
 
 @contextmanager
@@ -97,8 +120,11 @@ def _starting(config: TrainConfig, folder: RunFolder) -> Iterator[None]:
 
 
 def _reopen(config: TrainConfig, folder: RunFolder, session: "Sitting") -> None:
-    steps = session.steps
-    check_changeable(folder, config, steps)
+    if config.steps < min(steps := session.steps, folder.read_config().steps):
+        raise InputError(f"the run in {folder.path} has already trained for {steps:,} steps, which count in --steps")
+    files = (folder.config_file, folder.record_file, folder.progress_file, folder.policy_file, folder.checkpoint_file)
+    if read_only := [str(file) for file in files if is_read_only(file)]:
+        raise InputError(f"going on would replace the read-only {', '.join(read_only)}")
     # The record first: a longer config beside a record that says "finished" would never be trained.
     folder.write_record(config, status="unfinished", steps=steps, cpu_s=round(session.history.cpu_s, 1))
     folder.write_config(config)
@@ -117,10 +143,6 @@ def _train_and_score(config: TrainConfig, folder: RunFolder, session: "Sitting")
     episodes = run_episodes(make_batch(config.task, count, options), read_network(folder.policy_file), range(count))
     episodes.options = changed_options(find_task(config.task), self_contained(options))
     folder.write_record(config, status="finished", steps=session.steps, cpu_s=cpu_s, score=summarise(episodes))
-
-
-def _interface(batch: Batch) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    return batch.observation_names, tuple(batch.task.action_names)
 
 
 @contextmanager

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from stable_baselines3.common.vec_env import VecNormalize
 
 from harbor_gym.envs.batch import Batch
 from harbor_gym.envs.sb3 import BoatVecEnv
 from harbor_gym.registry import find_task
 from harbor_gym.training.config import resolve_config
-from harbor_gym.training.learners import make_learner, make_normalised_env
 from harbor_gym.training.runs import RunFolder
+from harbor_gym.training.session import make_learner
 from harbor_gym.training.train import train
 
 from .peers import envpool_stepper
@@ -39,7 +38,7 @@ def measure(rounds: int) -> Iterator[Row]:
     config = resolve_config("docking-v0", {})
     batches = [Batch(find_task("docking-v0").task, config.num_envs, **config.env | config.train_env) for _ in range(2)]
 
-    def stepper(env: VecNormalize) -> Stepper:
+    def stepper(env: BoatVecEnv) -> Stepper:
         learner, rollout = make_learner(config, env), config.num_envs * config.ppo.n_steps
 
         def step() -> float:
@@ -48,7 +47,7 @@ def measure(rounds: int) -> Iterator[Row]:
 
         return step
 
-    ours, idle = stepper(make_normalised_env(config, batches[0])), stepper(VecNormalize(_DoesNothing(batches[1])))
+    ours, idle = stepper(BoatVecEnv(batches[0], describe_every_step=False)), stepper(_DoesNothing(batches[1]))
     yield compare("PPO on Docking, against an env that does nothing", ours, idle, "steps/s", 0.85, rounds)
     yield from map(_default_training, range(3))
 

@@ -39,7 +39,7 @@ def test_a_run_and_its_policy_file_alone_score_as_training_did(trained, tmp_path
 def test_what_it_is_told_comes_first_and_is_remarked_on(trained):
     result = run("evaluate", "crosswind", "--policy", trained, "--set", "throttle_limit=0.3", *FEW)
     assert (result.json["task"], result.json["options"]["throttle_limit"]) == ("HarborCrosswind-v1", 0.3)
-    assert "in HarborDocking-v1, and now runs in HarborCrosswind-v1" in result.err
+    assert "trained in HarborDocking-v1, and now runs in HarborCrosswind-v1" in result.err
     assert "with throttle_limit=0.17, and now runs with throttle_limit=0.3" in result.err
 
 

@@ -198,11 +198,11 @@ def test_what_cannot_run_is_refused_with_its_cause(trained):
         "model,absent.pkl": "there is no file 'absent.pkl'",
         "model,list.pkl": "holds a list",
         "model,notes.zip": "as a saved VecNormalize",
-        "model,cartpole.pkl": "observations of shape (4,), but model.zip takes shape (3,)",
+        "model,cartpole.pkl": "shape (3,), not shape (4,); cartpole.pkl is from another",
     }
     for choice, cause in causes.items():
         assert cause in refusal(*EVALUATE, f"sb3:{choice}")
-    assert "takes observations of shape (3,) and" in refusal("evaluate", "docking", "--policy", "sb3:model,none")
+    assert "takes observations of shape (3,), not" in refusal("evaluate", "docking", "--policy", "sb3:model,none")
     assert "this command reads" in refusal(*EVALUATE, "sb3:model,figures.pkl", "--csv", "figures.pkl")
 
 
@@ -220,7 +220,7 @@ def test_a_missing_library_is_named(monkeypatch, module, advice):
 def test_nothing_is_unpickled_without_the_prefix(trained):
     save(trained, "model")
     Path("vecnormalize.pkl").write_bytes(pickle.dumps(Trap(Path("sprung"))))
-    assert "name it as the policy sb3:model.zip" in refusal(*EVALUATE, "model.zip")
+    assert "If you trust it: sb3:model.zip" in refusal(*EVALUATE, "model.zip")
     assert "no Stable-Baselines3 model" in refusal("export", "sb3:model.zip")
     assert not Path("sprung").exists()
     assert "runs code when it is loaded" in " ".join(run("watch", "--help").out.replace("│", " ").split())

@@ -1,4 +1,5 @@
 import pytest
+import tomli_w
 
 from harbor_gym.errors import InputError
 from harbor_gym.registry import TASKS, Registration
@@ -39,7 +40,7 @@ def test_a_file_as_saved_on_windows_lies_between_the_bundled_config_and_the_sett
 
 def test_a_resolved_config_resolves_to_itself(tmp_path):
     config = resolve_config("docking-v0", {"berth": "stern_in", "net_arch": [8], "reward_weights": {"time": 0}})
-    (tmp_path / "config.toml").write_text(config.as_toml())
+    (tmp_path / "config.toml").write_text(tomli_w.dumps(config.as_table()))
     assert read_config(tmp_path / "config.toml") == resolve_config("docking-v0", {}, tmp_path / "config.toml") == config
 
 

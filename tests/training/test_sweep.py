@@ -60,7 +60,7 @@ def test_a_run_travels_without_a_shared_disk(tmp_path):
     cluster.bring_back(job, files)
     assert not job.needs_training()
     assert job.folder.checkpoint_file.exists()
-    assert job.folder.inputs.read_origins() == {"env.boat": boat}
+    assert job.folder.read_origins() == {"env.boat": boat}
     assert b"pathlib" not in pickle.dumps(job)
 
 

@@ -17,11 +17,10 @@ import harbor_gym as hg
 from harbor_gym.envs.batch import Batch
 from harbor_gym.errors import InputError
 from harbor_gym.evaluation.episodes import FIRST_RESERVED_SEED
-from harbor_gym.training import learners
 from harbor_gym.training.config import MAX_SEED, MAX_TRAINING_ENVS, resolve_config
 from harbor_gym.training.runs import RunFolder
-from harbor_gym.training.session import Session
-from harbor_gym.training.sitting import FIRST_VALIDATION_SEED, first_training_seed
+from harbor_gym.training.session import QuickTanh, Session
+from harbor_gym.training.sitting import FIRST_VALIDATION_SEED, as_network, first_training_seed
 from harbor_gym.training.train import train
 from tests import sprint
 from tests.commands import QUICK, QUICK_PPO, SPRINT, as_flags, refusal, run, start_python
@@ -104,7 +103,7 @@ def test_the_numpy_network_acts_as_the_learner_does(settings, tmp_path):
 )
 def test_a_layer_that_a_policy_file_cannot_keep_is_refused(modules, lost):
     with pytest.raises(InputError, match=lost):
-        learners.as_network(resolve_config("sprint", {}), Batch(sprint.Sprint, 1), 0, modules, *np.ones((2, 3)), 10)
+        as_network(resolve_config("sprint", {}), Batch(sprint.Sprint, 1), 0, modules, *np.ones((2, 3)), 10)
 
 
 def test_crashes_are_logged_and_printed_beside_success(tmp_path, monkeypatch):
@@ -119,8 +118,8 @@ def test_crashes_are_logged_and_printed_beside_success(tmp_path, monkeypatch):
 
 def test_quick_tanh_is_tanh():
     values = torch.linspace(-30, 30, 201, dtype=torch.float64, requires_grad=True)
-    torch.testing.assert_close(learners.QuickTanh()(values), values.tanh())
-    assert torch.autograd.gradcheck(learners.QuickTanh(), values[90:110])
+    torch.testing.assert_close(QuickTanh()(values), values.tanh())
+    assert torch.autograd.gradcheck(QuickTanh(), values[90:110])
 
 
 def test_train_env_reaches_training_only(tmp_path):

@@ -1,17 +1,45 @@
-"""`harbor-gym plot` and `harbor-gym export`: what to do with a run once it is trained."""
+"""`harbor-gym list`, `plot` and `export`, which read what is stored and run no boat."""
 
+import inspect
 import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from harbor_gym.cli.options import JsonOption, print_table
 from harbor_gym.cli.outputs import OverwriteOption
 from harbor_gym.errors import InputError
 from harbor_gym.outputs import Kind, Outputs
 from harbor_gym.paths import expand_patterns
+from harbor_gym.policies.export import describe, to_onnx
+from harbor_gym.policies.loading import load_network, policy_file, shipped_agents
+from harbor_gym.policies.sb3_files import names_sb3_model
+from harbor_gym.registry import NEWEST, TASKS
+from harbor_gym.specs.files import bundled_names
 
 app = typer.Typer()
+
+
+@app.command("list")
+def list_everything(as_json: JsonOption = False) -> None:
+    """List the tasks, and the bundled boats, harbours, training configs and agents."""
+    from harbor_gym.envs.batch import task_class
+
+    tasks = []
+    for name, registration in TASKS.items():
+        task = task_class(registration.task)
+        summary = inspect.cleandoc(task.__doc__ or "").partition("\n")[0]
+        tasks.append({"name": name, "id": registration.id, "boat": str(task.defaults.get("boat")), "summary": summary})
+    folders = {"boats": "boats", "harbors": "harbors", "configs": "train"}
+    names = {kind: bundled_names(folder) for kind, folder in folders.items()} | {"agents": list(shipped_agents())}
+    if as_json:
+        print(json.dumps({"tasks": tasks, "newest": NEWEST, **names}))
+        return
+    print_table(("task", "id", "boat", "summary"), [list(task.values()) for task in tasks])
+    print(f"\nWithout a version, {', '.join(f'{short} is {name}' for short, name in NEWEST.items())}.\n")
+    for kind, members in names.items():
+        print(f"{kind + ':':9}{', '.join(members)}")
 
 
 @app.command()
@@ -39,10 +67,6 @@ def export(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Write a policy as ONNX, with the names and units of its inputs and outputs in a JSON file beside it."""
-    from harbor_gym.policies.export import describe, to_onnx
-    from harbor_gym.policies.loading import load_network, policy_file
-    from harbor_gym.policies.sb3_files import names_sb3_model
-
     if names_sb3_model(policy):
         raise InputError("export takes the policies that harbor-gym trains, and no Stable-Baselines3 model")
     network = load_network(policy)
