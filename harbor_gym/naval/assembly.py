@@ -65,7 +65,7 @@ def _assemble(boat: Boat, controls: Controls, density_kg_m3: float) -> np.ndarra
     equip(model, boat, controls.columns(boat))
     fit_rig(model, boat)
 
-    immerse(model.hull, _editable(resting_state(array)), _editable(np.zeros(1, SEA)), model.calm)
+    immerse(model.hull, _editable(resting_state(array)), _editable(np.zeros(1, SEA)), model.calm, 0.0)
     sum_strips(model.hull, model.calm)
     if model.hull.has_added_mass:
         use_measured_added_mass(model.hull, model.calm, 1.0)

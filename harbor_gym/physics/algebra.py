@@ -40,6 +40,11 @@ def side_stiffness(n_s_m: float, x: float, z: float) -> Stiffness:
 
 
 @inlined
+def scaled(factor: float, a: Vector) -> Vector:
+    return factor * a[0], factor * a[1], factor * a[2]
+
+
+@inlined
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

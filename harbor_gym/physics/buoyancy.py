@@ -6,17 +6,18 @@ from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import (
     NO_FORCE,
     TINY,
-    Vector,
     Wrench,
     applied_at,
     clamp,
     dot,
     larger,
     plus,
+    scaled,
     times,
 )
 from harbor_gym.physics.frames import rotation, water_velocity
 from harbor_gym.physics.immersion import through_water, triple
+from harbor_gym.physics.integration import NO_DAMPERS, damp_at_mean_velocity, plus_damper
 from harbor_gym.physics.state import BUOYS, STATIONS
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
@@ -33,7 +34,7 @@ def _added_volumes(hull: Record, seen: Record) -> tuple[float, float]:
     """The water that a buoy carries along in sway and in heave: its share of a half ellipse on its draft or beam."""
     quarter_circle = 0.25 * math.pi * hull.strip_m
     sway = quarter_circle * hull.hulls * seen.draft_m * seen.draft_m
-    return sway, HEAVE_ADDED_SHARE * quarter_circle / hull.hulls * seen.width_m * seen.width_m
+    return sway, HEAVE_ADDED_SHARE * quarter_circle / hull.hulls * seen.carried_width_m * seen.carried_width_m
 
 
 @inlined
@@ -77,6 +78,7 @@ def sum_strips(hull: Record, wet: Record) -> None:
     wet.lift_ends_x_m[0], wet.lift_ends_x_m[1] = centre - half_length, centre + half_length
     wet.uu, wet.vv, wet.vp, wet.vr = hull.surge_added_share * wet.volume_m3, vv, vp, vr
     wet.pp, wet.pr, wet.rr, wet.ww, wet.wp, wet.wq, wet.pq, wet.qq = pp, pr, rr, ww, wp, wq, pq, qq
+    wet.qw = wq
 
 
 @inlined
@@ -91,29 +93,24 @@ def use_measured_added_mass(hull: Record, wet: Record, share: float) -> None:
     wet.vp = wet.pr = 0.0
 
 
-@inlined
-def _scaled(factor: float, a: Vector) -> Vector:
-    return factor * a[0], factor * a[1], factor * a[2]
-
-
 @subroutine
 def pressure_forces(model: Record, boat: Record, wet: Record, dt: float) -> tuple[Wrench, Wrench, Wrench]:
     """Buoyancy, the force of the waves and of making waves, and slamming."""
     hull, nu, r = model.hull, water_velocity(boat), rotation(boat)
     down = (r[6], r[7], r[8])
     buoyancy = waves = slamming = NO_FORCE
-    drag_ww = drag_wq = drag_qq = 0.0
+    damping = NO_DAMPERS
     for index in range(BUOYS):
         buoy, seen = hull.buoys[index], wet.buoys[index]
         sway, heave = _added_volumes(hull, seen)
         picked_up = 0.0 if boat.placed else heave - boat.buoy_added_m3[index]
         boat.buoy_added_m3[index] = heave
-        if seen.area_m2 == 0.0:
+        if heave == 0.0:
             continue
         x, volume, a = buoy.x_m, seen.area_m2 * hull.strip_m, triple(seen.flow_m_s2)
         # By Euler's equation the pressure gradient is gravity less the water's acceleration.
         lift = (a[0] - GRAVITY_M_S2 * down[0], a[1] - GRAVITY_M_S2 * down[1], a[2] - GRAVITY_M_S2 * down[2])
-        buoyancy = plus(buoyancy, applied_at(_scaled(volume, lift), (x, seen.y_m, seen.z_m)))
+        buoyancy = plus(buoyancy, applied_at(scaled(volume, lift), (x, seen.y_m, seen.z_m)))
 
         carried = (x, _heave_arm(buoy, seen), seen.z_m)
         dragged = (hull.surge_added_share * volume * a[0], sway * a[1], heave * seen.bottom_flow_m_s2)
@@ -124,16 +121,16 @@ def pressure_forces(model: Record, boat: Record, wet: Record, dt: float) -> tupl
         plan = seen.width_m * hull.strip_m
         damper = 2.0 * HEAVE_DAMPING_RATIO * math.sqrt(GRAVITY_M_S2 * plan * (volume + heave))
         drag = 0.5 * VERTICAL_DRAG * plan * abs(sinking)
-        waves = plus(waves, applied_at(_scaled(-(damper + drag) * sinking, down), centreline))
-        drag_ww, drag_wq, drag_qq = drag_ww + drag, drag_wq - drag * x, drag_qq + drag * x * x
+        waves = plus(waves, applied_at(scaled(-(damper + drag) * sinking, down), centreline))
+        damping = plus_damper(damping, damper + 2.0 * drag, x)
 
         # Von Karman's impact: water newly carried along must be brought up to the hull's speed.
         if picked_up > 0.0:
             entering = through_water(seen, nu, carried)[2]
             slamming = plus(slamming, applied_at((0.0, 0.0, -picked_up * entering / dt), carried))
-    # Counted as inertia for this substep, the drag can stop a plunge but never reverse it.
-    wet.ww, wet.wq, wet.qq = wet.ww + dt * drag_ww, wet.wq + dt * drag_wq, wet.qq + dt * drag_qq
+    damp_at_mean_velocity(wet, damping, 0.0, dt)
     roll_damping = hull.roll_damping_m5_s * wet_share(wet, model.calm)
+    wet.pp += 0.5 * dt * roll_damping
     waves = plus(waves, (0.0, 0.0, 0.0, -roll_damping * nu[3], 0.0, 0.0))
     density = boat.water_density_kg_m3
     return times(density, buoyancy), times(density, waves), times(density, slamming)

@@ -47,7 +47,7 @@ def _weight(model: Record, boat: Record) -> Wrench:
 def _support(model: Record, boat: Record, sea: Record, wet: Record, dt: float, report: Record) -> tuple[Wrench, float]:
     """Fill in `wet`, and find the forces that carry the boat. Also returns how far it is planing."""
     hull = model.hull
-    immerse(hull, boat, sea, wet)
+    immerse(hull, boat, sea, wet, dt)
     sum_strips(hull, wet)
     if hull.has_added_mass:
         use_measured_added_mass(hull, wet, wet_share(wet, model.calm))
@@ -58,7 +58,7 @@ def _support(model: Record, boat: Record, sea: Record, wet: Record, dt: float, r
         boat.slamming[axis] = slamming[axis]
     planing = planing_share(hull, boat)
     if planing > 0.0:
-        total = plus(total, _note(report, PLANING, times(planing, planing_force(hull, boat, wet, buoyancy))))
+        total = plus(total, _note(report, PLANING, planing_force(hull, boat, wet, buoyancy, planing, dt)))
     return total, planing
 
 

@@ -9,13 +9,17 @@ import numpy as np
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import TINY, Vector, Wrench, clamp, dot, larger, smaller, velocity_at
-from harbor_gym.physics.frames import rotation, to_body, to_world
+from harbor_gym.physics.frames import rotation, to_body, to_world, water_velocity
 from harbor_gym.physics.state import BUOYS, STATIONS
 from harbor_gym.physics.waves import focus, sample
 
 # A flat bottom would wet all at once; it is assumed to spread like a wedge of this deadrise.
 _LEAST_DEADRISE_TAN = math.tan(math.radians(4.0))
 _BUOY_TOLERANCE_RAD = 0.12
+SLAM_FROUDE = 0.093  # Ochi (1964): a hull slams when it enters the water faster than this times sqrt(g L)
+
+Cut = tuple[float, float, float, float, float, float, float]
+"""Its area, centroid y and z, the middle and size of its extent in y, its extent in z, and its girth."""
 
 WET_BUOY = np.dtype(
     [
@@ -29,6 +33,7 @@ WET_BUOY = np.dtype(
         ("z_m", "f8"),
         ("middle_y_m", "f8"),
         ("width_m", "f8"),
+        ("carried_width_m", "f8"),  # that of the water that it carries along
         ("draft_m", "f8"),
         ("girth_m", "f8"),
     ],
@@ -49,6 +54,7 @@ WETTED = np.dtype(
         ("side_flow_m_s", "f8", (STATIONS,)),
         # Added mass per unit water density, by the axes it couples: u, v, w, p, q, r.
         *[(pair, "f8") for pair in ("uu", "vv", "vp", "vr", "pp", "pr", "rr", "ww", "wp", "wq", "pq", "qq")],
+        ("qw", "f8"),  # what pitch feels of heave, which differs from `wq` once damping is counted as inertia
         ("buoys", WET_BUOY, (BUOYS,)),
     ],
     align=True,
@@ -58,11 +64,8 @@ WETTED = np.dtype(
 @inlined
 def wet_section(
     ys: np.ndarray, zs: np.ndarray, skins: np.ndarray, count: int, depth: float, per_y: float, per_z: float
-) -> tuple[float, float, float, float, float, float, float]:
-    """The part of a polygon where `depth + per_y y + per_z z` > 0.
-
-    Returns its area, centroid y and z, the middle and size of its extent in y, its extent in z, and its girth.
-    """
+) -> Cut:
+    """The part of a polygon where `depth + per_y y + per_z z` > 0."""
     # Measured from a point on the waterline, the cut itself adds nothing to the sums.
     to_line = -depth / (per_y * per_y + per_z * per_z)
     origin_y, origin_z = to_line * per_y, to_line * per_z
@@ -100,10 +103,10 @@ def wet_section(
 
 
 @subroutine
-def immerse(hull: Record, boat: Record, sea: Record, wet: Record) -> None:
-    """Fill `wet.buoys`."""
+def immerse(hull: Record, boat: Record, sea: Record, wet: Record, dt: float) -> None:
+    """Fill `wet.buoys`, in the middle of a substep of this length."""
     _sample_sea(hull, boat, sea, wet)
-    _cut_buoys(hull, wet)
+    _cut_buoys(hull, wet, water_velocity(boat), dt)
 
 
 @inlined
@@ -131,7 +134,7 @@ def _sample_sea(hull: Record, boat: Record, sea: Record, wet: Record) -> None:
 
 
 @inlined
-def _cut_buoys(hull: Record, wet: Record) -> None:
+def _cut_buoys(hull: Record, wet: Record, nu: Wrench, dt: float) -> None:
     # Standing on end, a buoy wets along its length; steepening the cut by this much spreads that over the strip.
     end_on = hull.strip_m / hull.depth_m
     for index in range(BUOYS):
@@ -141,10 +144,27 @@ def _cut_buoys(hull: Record, wet: Record) -> None:
         if per_y * per_y + per_z * per_z < end_on * end_on * normal[0] * normal[0]:
             per_z = math.copysign(math.sqrt((end_on * normal[0]) ** 2 - per_y * per_y), per_z)
         depth = seen.depth_m - per_y * buoy.y_m - per_z * buoy.z_m
-        seen.area_m2, seen.y_m, seen.z_m, seen.middle_y_m, width, seen.draft_m, seen.girth_m = wet_section(
-            buoy.vertex_y_m, buoy.vertex_z_m, buoy.skin_m, buoy.vertices, depth, per_y, per_z
-        )
-        seen.width_m = smaller(width, seen.draft_m / _LEAST_DEADRISE_TAN)
+        cut = _cut(buoy, depth, per_y, per_z)
+        seen.area_m2, seen.y_m, seen.z_m, seen.middle_y_m, seen.width_m, seen.draft_m, seen.girth_m = cut
+        seen.carried_width_m = seen.width_m
+        # A slam shares the hull's momentum with all the water that it has met by the end of the substep.
+        entering = entering_m_s(buoy, seen, nu)
+        if entering > SLAM_FROUDE * hull.unit_froude_m_s:
+            seen.carried_width_m = _cut(buoy, depth + 0.5 * dt * entering, per_y, per_z)[4]
+
+
+@inlined
+def _cut(buoy: Record, depth: float, per_y: float, per_z: float) -> Cut:
+    area, y, z, middle_y, width, draft, girth = wet_section(
+        buoy.vertex_y_m, buoy.vertex_z_m, buoy.skin_m, buoy.vertices, depth, per_y, per_z
+    )
+    return area, y, z, middle_y, smaller(width, draft / _LEAST_DEADRISE_TAN), draft, girth
+
+
+@inlined
+def entering_m_s(buoy: Record, seen: Record, nu: Wrench) -> float:
+    """How fast a buoy's depth grows."""
+    return dot(triple(seen.normal), through_water(seen, nu, (buoy.x_m, buoy.y_m, buoy.z_m)))
 
 
 @inlined

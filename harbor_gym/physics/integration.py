@@ -8,7 +8,7 @@ of the old and new velocity, at which they do no work.
 from typing import TypeAlias
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
-from harbor_gym.physics.algebra import Stiffness, Wrench, cross, plus, times
+from harbor_gym.physics.algebra import Stiffness, Vector, Wrench, cross, plus, times
 from harbor_gym.physics.frames import Rotation, to_world, water_velocity
 
 Mobility: TypeAlias = tuple[float, float, float, float]
@@ -16,6 +16,21 @@ Mobility: TypeAlias = tuple[float, float, float, float]
 
 # Passes towards the midpoint. Two leave an error that drag swamps; a boat spinning in the air has no drag.
 _HELD_PASSES, _FREE_PASSES = 2, 3
+NO_DAMPERS: Vector = (0.0, 0.0, 0.0)
+
+
+@inlined
+def plus_damper(dampers: Vector, m3_s: float, x: float) -> Vector:
+    """Vertical dampers along the hull, as force per speed and density, and its first and second moments in x."""
+    return dampers[0] + m3_s, dampers[1] + m3_s * x, dampers[2] + m3_s * x * x
+
+
+@inlined
+def damp_at_mean_velocity(wet: Record, dampers: Vector, forward_m: float, dt: float) -> None:
+    """Counted as inertia for half a substep, dampers act on its mean velocity. They push `forward_m` ahead of x."""
+    total, first, second = 0.5 * dt * dampers[0], 0.5 * dt * dampers[1], 0.5 * dt * dampers[2]
+    wet.ww, wet.wq = wet.ww + total, wet.wq - first
+    wet.qw, wet.qq = wet.qw - first - forward_m * total, wet.qq + second + forward_m * first
 
 
 @inlined
@@ -136,6 +151,6 @@ def free_change(
         x, y, z, k, m, n = times(dt, plus(force, coriolis(model, boat, wet, plus(nu, times(0.5, change)))))
         dp = (k - v_per_p * y - r_per_p * n - w_per_p * z - q_per_p * m) / roll_inertia
         dv, dr = _apply(sway_yaw, y - vp * dp, n - pr * dp)
-        dw, dq = _apply(heave_pitch, z - wp * dp, m - pq * dp)
+        dw, dq = _apply(heave_pitch, z - wp * dp, m - pq * dp - density * (wet.qw - wet.wq) * change[2])
         change = (level[0] * x, dv, dw, dp, dq, dr)
     return change

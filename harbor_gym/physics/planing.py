@@ -15,12 +15,14 @@ from harbor_gym.physics.algebra import (
     clamp,
     larger,
     plus,
+    scaled,
     smaller,
     smoothstep,
     times,
 )
 from harbor_gym.physics.frames import rotation, water_velocity
 from harbor_gym.physics.immersion import through_water
+from harbor_gym.physics.integration import NO_DAMPERS, damp_at_mean_velocity, plus_damper
 from harbor_gym.physics.state import BUOYS
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
@@ -52,11 +54,12 @@ def planing_share(hull: Record, boat: Record) -> float:
 
 
 @subroutine
-def planing_force(hull: Record, boat: Record, wet: Record, buoyancy: Wrench) -> Wrench:
-    """What planing adds to `buoyancy`, with the friction of the planing surface."""
+def planing_force(hull: Record, boat: Record, wet: Record, buoyancy: Wrench, share: float, dt: float) -> Wrench:
+    """This share of what planing adds to `buoyancy`, with the friction of the planing surface."""
     nu, beam = water_velocity(boat), hull.chine_beam_m
     area = area_x = area_z = speed = 0.0
     push = NO_FORCE  # the wet area, each part times the speed at which it is driven into the water
+    dampers = NO_DAMPERS  # the parts that would push harder if driven in faster
     for index in range(BUOYS):
         buoy, seen = hull.buoys[index], wet.buoys[index]
         if seen.area_m2 == 0.0:
@@ -65,7 +68,9 @@ def planing_force(hull: Record, boat: Record, wet: Record, buoyancy: Wrench) -> 
         point = (buoy.x_m, seen.middle_y_m, seen.z_m)
         u, v, w = through_water(seen, nu, point)
         outward_y = buoy.side * hull.deadrise_tan
-        into_water = clamp(w + u * buoy.keel_slope + v * outward_y, 0.0, _MOST_INCIDENCE * abs(u)) * patch
+        driven, most = w + u * buoy.keel_slope + v * outward_y, _MOST_INCIDENCE * abs(u)
+        into_water = clamp(driven, 0.0, most) * patch
+        dampers = plus_damper(dampers, patch if 0.0 < driven < most else 0.0, buoy.x_m)
         push = plus(push, applied_at((-into_water * buoy.keel_slope, -into_water * outward_y, -into_water), point))
         area, area_x, area_z, speed = (
             area + patch,
@@ -87,17 +92,18 @@ def planing_force(hull: Record, boat: Record, wet: Record, buoyancy: Wrench) -> 
     deadrise_factor = larger(1.0 - 0.0065 * hull.deadrise_deg * flat_lift**-0.4, 0.4)
     per_radian = deadrise_factor * tenth_power * math.degrees(1.0)
 
-    half_density = 0.5 * boat.water_density_kg_m3
-    lift = times(half_density * speed * per_radian * dynamic / aspect, push)
+    density, lift_m_s = boat.water_density_kg_m3, 0.5 * speed * per_radian * dynamic / aspect
+    lift = times(density * lift_m_s, push)
     # A quarter of the wetted length ahead of its middle, but (assumed) never in the last tenth of the bow.
     forward = clamp(hull.centre_x_m + 0.4 * hull.length_m - area_x / area, 0.0, 0.25 * length)
     lift = plus(lift, (0.0, 0.0, 0.0, 0.0, -forward * lift[2], forward * lift[1]))
+    damp_at_mean_velocity(wet, scaled(share * lift_m_s, dampers), forward, dt)
 
     kept = smaller(per_radian * static / (aspect * aspect * _PRISM_OVER_WEDGE), 1.0)
     skin = area * math.sqrt(1.0 + hull.deadrise_tan**2)
-    friction = half_density * speed * speed * skin * friction_coefficient(speed, length) * boat.drag_scale
+    friction = 0.5 * density * speed * speed * skin * friction_coefficient(speed, length) * boat.drag_scale
     dry_transom = kept * larger(buoyancy[0], 0.0)
     if hull.has_resistance:
         friction = 0.0
     drag = applied_at((-friction - dry_transom, 0.0, 0.0), (0.0, 0.0, area_z / area))
-    return plus(plus(lift, drag), times(kept - 1.0, buoyancy))
+    return times(share, plus(plus(lift, drag), times(kept - 1.0, buoyancy)))

@@ -5,10 +5,9 @@ import math
 from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import follow, larger, velocity_at
 from harbor_gym.physics.frames import rotation, to_world, water_velocity
-from harbor_gym.physics.immersion import through_water, triple
+from harbor_gym.physics.immersion import SLAM_FROUDE, through_water, triple
 from harbor_gym.physics.state import STATIONS
 
-SLAM_FROUDE = 0.093  # Ochi (1964): a slam is the forefoot re-entering faster than this times sqrt(g L)
 # Assumed: half the tenth of a second that a wave's impact lasts. A raw peak depends on the length of the substep.
 FELT_LAG_S = 0.05
 _FOREFOOT_BUOY = 2 * (STATIONS - 3)

@@ -31,7 +31,7 @@ def _buoy_error_m(sim: Simulation, amplitude_m: float, k: float) -> float:
     boat.north_m += 21 * sim.physics_step_s
     boat.time_s += sim.physics_step_s
     boat.attitude, wet = (1, 0, 0, 0), np.zeros(1, WETTED).view(np.recarray)[0]
-    immerse(model.hull, boat, sea, wet)
+    immerse(model.hull, boat, sea, wet, 0.0)
     seen = wet.buoys["depth_m"] - boat.down_m - model.hull.buoys["z_m"]
     return abs(seen - exact_trochoid(boat.north_m + model.hull.buoys["x_m"], boat.time_s, amplitude_m, k)).max()
 
