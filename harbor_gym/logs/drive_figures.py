@@ -11,7 +11,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 
 from harbor_gym.logs.figures import Figure, File, single, together
-from harbor_gym.naval.boat import Boat, bollard_pulls_n
+from harbor_gym.naval.boat import Boat, full_speed_pulls_n
 from harbor_gym.naval.loading import POWER_RANGE_W_PER_KG
 from harbor_gym.naval.screw import ahead_curves, zero_thrust_advance
 
@@ -48,9 +48,7 @@ def drive_figures(boat: Boat) -> list[Figure]:
 def _thrust(screws: tuple[Any, ...]) -> list[Figure]:
     """Each builds on what those before it wrote."""
     curves = [_parabola(screw) for screw in screws]
-    astern = [
-        curve[0] * bollard_pulls_n(one)[1] / bollard_pulls_n(one)[0] for curve, one in zip(curves, screws, strict=True)
-    ]
+    astern = [curve[0] / np.divide(*full_speed_pulls_n(one)) for curve, one in zip(curves, screws, strict=True)]
     zero_advance = zero_thrust_advance(Polynomial(curves[0]))
 
     def scale(file: File, index: int, factors: Any) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from harbor_gym.logs.figures import Figure, File, put, single, together
 from harbor_gym.naval.boat import Boat
-from harbor_gym.naval.lateral import cross_flow_kept
+from harbor_gym.naval.lateral import cross_flow_kept, munk_share
 from harbor_gym.naval.resistance import resistance_kept
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs.weather import GRAVITY_M_S2
@@ -65,8 +65,9 @@ def _damping(sim: Simulation) -> list[Figure]:
     unit_s = math.sqrt(boat.length_m / GRAVITY_M_S2)
     # Drag that was fitted at a crawl would keep a planing hull from ever getting on the plane.
     only_slow = hull.kind == "planing" and sim.dof == 3
+    taken = {*given, *lateral, *(["N_r"] if munk_share(hull) < 1 else [])}  # there an estimate stands for it
     for key, (share, lengths, times) in _ADDED_TERMS.items():
-        if key not in given and key not in lateral and not (only_slow and key.startswith("X")):
+        if key not in taken and not (only_slow and key.startswith("X")):
             doubt = share * boat.mass_kg * boat.length_m**lengths * unit_s**times
             figures.append(Figure(f"hull.damping.{key}", 0.0, -doubt, partial(add, key=key), high=0.0, adds=True))
     return figures
@@ -86,6 +87,8 @@ def _added_mass(sim: Simulation) -> list[Figure]:
         """The coupling keeps its share of the most that it can be."""
         table = file["hull"].setdefault("added_mass", dict(usual))
         table[key] = value
+        if (share := munk_share(boat.spec.hull)) < 1:  # giving the added mass would bring its moment back
+            put(file, share, ("hull", "factors", "munk"))
         if coupling := usual["sway_yaw_kg_m"]:
             growth = table["sway_kg"] * table["yaw_kg_m2"] / (usual["sway_kg"] * usual["yaw_kg_m2"])
             table["sway_yaw_kg_m"] = coupling * math.sqrt(growth)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harbor_gym.jit.compiling import Record
-from harbor_gym.naval.boat import Boat, bollard_pulls_n, jet_speed_m_s, steering_of, throttle_of
+from harbor_gym.naval.boat import Boat, full_speed_pulls_n, held_shares, jet_speed_m_s, steering_of, throttle_of
 from harbor_gym.naval.equipment import fit_steering, nearest_buoy
 from harbor_gym.naval.hydrostatics import Flotation
 from harbor_gym.naval.screw import ahead_curves, four_quadrant_curves, zero_thrust_advance
@@ -47,8 +47,9 @@ def fit_actuators(model: Record, boat: Boat, afloat: Flotation, controls: Contro
     for index, engine in enumerate(boat.engines):
         is_screw = index < len(spec.propeller)
         row = add(SCREW if is_screw else JET, throttle_of(boat, engine, controls.separate_throttles))
-        row.place_m, row.bollard_n, row.lag_s = boat.place_of(engine), bollard_pulls_n(engine), engine.shaft_lag_s
-        row.buoy, row.idle_share = nearest_buoy(model, row.place_m), engine.idle_share * controls.idle
+        row.place_m, row.bollard_n, row.lag_s = boat.place_of(engine), full_speed_pulls_n(engine), engine.shaft_lag_s
+        row.buoy = nearest_buoy(model, row.place_m)
+        row.idle_share = min(engine.idle_share, *held_shares(engine)) * controls.idle
         fit_steering(row, boat, engine, columns, steering_of(boat, engine))
         row.circles = row.helm >= 0 and spec.steering.max_angle_deg == 180
         if is_screw:

@@ -13,7 +13,7 @@ from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.equipment import equip
 from harbor_gym.naval.hydrostatics import Flotation
 from harbor_gym.naval.joystick import fit_joystick
-from harbor_gym.naval.lateral import cross_flow_drags, cross_flow_kept, lift_shares
+from harbor_gym.naval.lateral import cross_flow_drags, cross_flow_kept, least_yaw_damping_kg_m, lift_shares, munk_share
 from harbor_gym.naval.resistance import resistance_kept, resistance_table
 from harbor_gym.naval.rig import fit_rig
 from harbor_gym.physics.buoyancy import sum_strips, use_measured_added_mass
@@ -69,6 +69,8 @@ def _assemble(boat: Boat, controls: Controls, density_kg_m3: float) -> np.ndarra
     sum_strips(model.hull, model.calm)
     if model.hull.has_added_mass:
         use_measured_added_mass(model.hull, model.calm, 1.0)
+    model.hull.munk_share = munk_share(hull)
+    model.hull.least_yaw_damping_kg_m = least_yaw_damping_kg_m(hull, model.calm, density_kg_m3)
 
     volume = afloat.volume_m3
     righting_m = max(afloat.transverse_metacentre_m - hull.cg_above_keel_m, 0.02 * boat.beam_m)

@@ -10,7 +10,7 @@ import numpy as np
 from harbor_gym.naval.drive_estimates import planing_speed_m_s
 from harbor_gym.naval.hydrostatics import Flotation, Hydrostatics
 from harbor_gym.naval.lines import Lines
-from harbor_gym.naval.screw import ahead_curves, four_quadrant_curves
+from harbor_gym.naval.screw import at_rest
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.fittings import Waterjet
 from harbor_gym.specs.weather import GRAVITY_M_S2, SEA_WATER_KG_M3
@@ -27,16 +27,25 @@ def jet_speed_m_s(jet: Any) -> float:
     return (2 * jet.pump_efficiency * jet.power_w / (SEA_WATER_KG_M3 * _disc_m2(jet.nozzle_diameter_m))) ** (1 / 3)
 
 
-def bollard_pulls_n(engine: Any) -> tuple[float, float]:
-    """A screw's or a jet's, ahead and astern, at full shaft speed."""
+def full_speed_pulls_n(engine: Any) -> tuple[float, float]:
+    """A screw's or a jet's at rest, ahead and astern, if it could turn at full speed. Throttle squared scales these."""
     if isinstance(engine, Waterjet):
         ahead_n = SEA_WATER_KG_M3 * _disc_m2(engine.nozzle_diameter_m) * jet_speed_m_s(engine) ** 2
         return ahead_n, engine.astern_share * ahead_n
-    thrust = (
-        SEA_WATER_KG_M3 * (engine.max_shaft_rpm / 60) ** 2 * engine.diameter_m**4 * float(ahead_curves(engine)[0](0))
-    )
-    ahead_n, curve = thrust * (1 - engine.thrust_deduction), four_quadrant_curves(engine)[:, 0]
-    return ahead_n, float(-ahead_n * curve[3 * len(curve) // 4] / curve[len(curve) // 4])
+    ahead_n, astern_n = (1 - engine.thrust_deduction) * at_rest(engine)[0]
+    return float(ahead_n), float(astern_n)
+
+
+def held_shares(engine: Any) -> np.ndarray:
+    """The share of its full speed at which the engine's torque can turn it at rest, ahead and astern."""
+    if isinstance(engine, Waterjet):
+        return np.ones(2)
+    return np.sqrt(np.minimum(engine.power_w * engine.drivetrain_efficiency / at_rest(engine)[1], 1))
+
+
+def bollard_pulls_n(engine: Any) -> np.ndarray:
+    """The most that it pulls at rest, ahead and astern."""
+    return held_shares(engine) ** 2 * full_speed_pulls_n(engine)
 
 
 def _disc_m2(diameter_m: Any) -> float:
@@ -139,8 +148,8 @@ class Boat:
 
     @cached_property
     def bollard_pull_n(self) -> float:
-        """Of all screws and jets at full shaft speed, whether or not the engines can turn them that fast at rest."""
-        return sum(bollard_pulls_n(engine)[0] for engine in self.engines)
+        """Of all screws and jets together, at rest and at full throttle."""
+        return float(sum(bollard_pulls_n(engine)[0] for engine in self.engines))
 
     @property
     def harbour_throttle(self) -> float:
@@ -157,8 +166,12 @@ class Boat:
         return driven if self.spec.hull.kind == "planing" else min(driven, hull_speed)
 
     def throttle_for_thrust(self, thrust_n: float) -> float:
-        """The throttle that gives this thrust at rest, or 1 if none does."""
-        return math.sqrt(thrust_n / max(self.bollard_pull_n, thrust_n))
+        """The throttle that asks for this thrust at rest, up to 1. The engines give no more than `bollard_pull_n`."""
+        return math.sqrt(thrust_n / max(self._full_speed_pull_n, thrust_n))
+
+    @cached_property
+    def _full_speed_pull_n(self) -> float:
+        return sum(full_speed_pulls_n(engine)[0] for engine in self.engines)
 
 
 def throttle_of(boat: Boat, engine: Any, separate_throttles: bool) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from harbor_gym.errors import InputError
 from harbor_gym.naval.hydrostatics import Flotation, Hydrostatics
 from harbor_gym.naval.lines import Lines
-from harbor_gym.naval.screw import ahead_curves, series_curves, zero_thrust_advance
+from harbor_gym.naval.screw import ahead_curves, at_rest, series_curves, zero_thrust_advance
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import filled
 from harbor_gym.specs.hull import Hull
@@ -17,6 +17,7 @@ from harbor_gym.specs.weather import GRAVITY_M_S2, SEA_WATER_KG_M3
 
 _FAST_IDLE = 0.12  # 600 of 5,000 rpm, in BoatTEST's 2019 test of the Sea Ray SPX 230
 _DIESEL_IDLE = 0.24  # a slow inboard, at about 600 of 2,500 rpm
+_SPARE_POWER = 1.5  # over what a measured thrust needs at rest
 _JET_IDLE = 0.2
 _ELECTRIC_UP_TO_W = 2000.0  # few engines are smaller
 _CROUCH_SPEED = 2.1  # m/s for each root of W/kg; that same test gives 2.16
@@ -121,7 +122,9 @@ def _propeller(given: Any, index: int, count: int, lines: Lines, afloat: Flotati
     torque = series_curves(screw)[1]
     watts_per_cubed_rps = 2 * math.pi * SEA_WATER_KG_M3 * diameter**5 / screw.drivetrain_efficiency
     if screw.power_w is None:  # enough never to limit the shaft
-        screw = filled(screw, power_w=float(2 * watts_per_cubed_rps * torque(0) * (screw.max_shaft_rpm / 60) ** 3))
+        series_w = watts_per_cubed_rps * torque(0) * (screw.max_shaft_rpm / 60) ** 3
+        needed_w = at_rest(screw)[1].max() / screw.drivetrain_efficiency
+        screw = filled(screw, power_w=float(max(2 * series_w, _SPARE_POWER * needed_w)))
     else:  # geared so that the screw takes full power at the slip usual for the kind of hull
         advance = zero_thrust_advance(series_curves(screw)[0]) * (0.78 if planing else 0.45)
         full_rps = (screw.power_w / (watts_per_cubed_rps * ahead_curves(screw)[1](advance))) ** (1 / 3)

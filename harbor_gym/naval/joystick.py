@@ -7,7 +7,7 @@ import numpy as np
 
 from harbor_gym.errors import InputError
 from harbor_gym.jit.compiling import Record
-from harbor_gym.naval.boat import Boat, steering_of
+from harbor_gym.naval.boat import Boat, bollard_pulls_n, steering_of
 from harbor_gym.naval.hydrostatics import Flotation
 from harbor_gym.naval.lateral import broadside_drag
 from harbor_gym.physics.allocation import choose_gears, force_of
@@ -34,7 +34,7 @@ def fit_joystick(model: Record, boat: Boat, afloat: Flotation, resting: Record, 
         drive, share = model.actuators[index], joystick.drives[index]
         share.arm = (drive.place_m[0] - pivot_x_m) / gyradius_m, drive.place_m[1] / gyradius_m
         if index < model.engine_count:
-            _fit_engine(share, drive, model.propellers[index], boat)
+            _fit_engine(share, drive, model.propellers[index], boat, boat.engines[index])
         else:
             share.direction, share.limit = ((0, 1), (0, -1)), drive.bollard_n
 
@@ -54,14 +54,14 @@ def fit_joystick(model: Record, boat: Boat, afloat: Flotation, resting: Record, 
     joystick.full_wheel, joystick.wheel_m_s = boat.hard_over, _WHEEL_FROUDE * model.hull.unit_froude_m_s
 
 
-def _fit_engine(share: Record, drive: Record, screw: Record, boat: Boat) -> None:
-    steered = [engine for engine in boat.engines if steering_of(boat, engine)]
+def _fit_engine(share: Record, drive: Record, screw: Record, boat: Boat, engine: Any) -> None:
+    steered = [each for each in boat.engines if steering_of(boat, each)]
     share.vectored = drive.helm >= 0 and (boat.spec.independent_steering or len(steered) == 1)
     share.circles = share.vectored and drive.circles
     reach_rad = 0.5 * math.pi if share.circles else min(abs(drive.range_rad), _SECTOR_RAD[1])
     share.reach = math.cos(reach_rad), math.sin(reach_rad)
     # Astern it turns faster for the same thrust, if it can.
-    share.limit = np.minimum(boat.harbour_throttle**2 * drive.bollard_n[0], drive.bollard_n)
+    share.limit = np.minimum(boat.harbour_throttle**2 * drive.bollard_n[0], bollard_pulls_n(engine))
     share.least_throttle = max(drive.idle_share if drive.kind == SCREW else 0.0, NEUTRAL_BAND)
     share.burst_s = _LEAST_BURST_S + _BURST_LAGS * drive.lag_s
     for astern, (sign, walk) in enumerate(((1, AHEAD_WALK), (-1, 1.0))):

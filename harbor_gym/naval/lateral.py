@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.equipment import LEG_AREA
 from harbor_gym.naval.hydrostatics import Flotation, Hydrostatics
 from harbor_gym.naval.published import HOERNER_CROSS_FLOW
@@ -23,6 +24,7 @@ _LEE_HULL_SHARE, _LEE_HULL_GAP = 0.7, 6.0
 _FULL_LIFT, _FULL_LIFT_BESIDE_MMG = (0.6, 0.86), (0.68, 0.8)
 # More, at the stern, where a ship has a deadwood that the generated hull lacks. Fitted to the Esso Osaka model's logs.
 _FULL_STERN_DRAG = 0.5
+_STEADYING_MARGIN = 2.0  # assumed: over the yaw damping at which a hull would only just hold its course
 
 
 def lift_shares(hull: Hull, fullness: float) -> tuple[float, float]:
@@ -64,6 +66,32 @@ def cross_flow_kept(hull: Hull) -> tuple[bool, bool]:
     ):
         return True, True
     return not (hull.damping.Y_vv or hull.damping.Y_vvv), not (hull.damping.N_rr or hull.damping.N_rrr)
+
+
+def munk_share(hull: Hull) -> float:
+    """How much of the added mass's turning forces act.
+
+    On a real hull the lift offsets their moment, and a measured `N_v` holds both. So they go with the lift, unless
+    the file is a whole published model, whose own added mass they belong to.
+    """
+    damping = hull.damping
+    if hull.has_factor("munk") or damping is None or not (damping.Y_v or damping.N_v):
+        return hull.factor("munk")
+    return float(bool(hull.added_mass and damping.Y_v and damping.N_r))
+
+
+def least_yaw_damping_kg_m(hull: Any, calm: Record, density_kg_m3: float) -> np.ndarray:
+    """For each m/s ahead and astern: what keeps a hull on its course once `Y_v` has replaced its lift."""
+    damping = hull.damping
+    if damping is None or not damping.Y_v or munk_share(hull) == 1 or (damping.N_v and damping.N_r):
+        return np.zeros(2)
+    # A side force that acts ahead of the centre of gravity feeds a turn, unless -N_r exceeds its lever times m u.
+    amidships_m = 0.5 * hull.length_m - hull.cg_from_stern_m
+    lever_m = (amidships_m + damping.N_v / damping.Y_v) * np.array([1, -1])
+    least = _STEADYING_MARGIN * hull.mass_kg * np.maximum(lever_m, 0)
+    if damping.N_r:
+        return least
+    return least + hull.factor("lift") * density_kg_m3 * calm.lift_m2 * (calm.lift_ends_x_m - amidships_m) ** 2
 
 
 def broadside_drag(spec: Any, hydrostatics: Hydrostatics, afloat: Flotation, speed_m_s: float) -> tuple[float, float]:

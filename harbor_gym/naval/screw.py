@@ -5,6 +5,7 @@ screw's bollard pull and shifted to its angle of zero thrust. For a B4-70 of pit
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -12,6 +13,7 @@ from numpy.polynomial import Polynomial
 from harbor_gym.naval.published import B4_70_FOURIER, B_SERIES_THRUST, B_SERIES_TORQUE
 from harbor_gym.physics.model import PROPELLER_CURVE_STEPS
 from harbor_gym.specs.fittings import Propeller
+from harbor_gym.specs.weather import SEA_WATER_KG_M3
 
 _SERIES_PITCH_RATIOS = (0.5, 1.4)
 _BLADE_SPEED = 0.7 * math.pi  # at 0.7 of the radius, over n D
@@ -100,4 +102,25 @@ def four_quadrant_curves(propeller: Propeller) -> np.ndarray:
         astern = np.cos(angle) < 0
         share = 1.0 if steady else np.cos(angle[astern]) ** 2
         columns[0][astern] *= 1 + (measured / columns[0][3 * PROPELLER_CURVE_STEPS // 4] - 1) * share
+    if propeller.thrust_coefficients or propeller.astern_thrust_coefficient:  # the series' torque may be too little
+        sides = np.sign(np.cos(angle))
+        least = _ideal_torque(sides * columns[0], sides * np.sin(angle), abs(np.cos(angle)))
+        columns[1] = np.where(least > np.maximum(sides * columns[1], 0), sides * least, columns[1])
     return np.stack(columns, axis=1)
+
+
+def _ideal_torque(thrust: np.ndarray, advance: np.ndarray, blade: np.ndarray) -> np.ndarray:
+    """CQ by momentum theory: the power is the thrust times the flow through the disc. It fades out against the flow."""
+    thrust = np.maximum(thrust, 0)
+    through_disc = 0.5 * (advance + np.sqrt(advance**2 + thrust))
+    driving = np.clip(1 + advance / math.sin(_FADE_RAD), 0, 1) * (blade > math.sin(_FADE_RAD))
+    return driving * thrust * through_disc * _BLADE_SPEED / (math.tau * np.maximum(blade, 1e-9))
+
+
+def at_rest(propeller: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Its thrust, and the power that it takes, at full shaft speed: each ahead and astern."""
+    curves = abs(four_quadrant_curves(propeller)[[PROPELLER_CURVE_STEPS // 4, 3 * PROPELLER_CURVE_STEPS // 4]])
+    rps, diameter_m = propeller.max_shaft_rpm / 60, propeller.diameter_m
+    force_n = SEA_WATER_KG_M3 * rps**2 * diameter_m**4
+    thrust_n = force_n * ahead_curves(propeller)[0](0) * curves[:, 0] / curves[0, 0]
+    return thrust_n, math.tau * rps * force_n * diameter_m * curves[:, 1] * math.pi / 8 * _BLADE_SPEED**2

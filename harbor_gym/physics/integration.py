@@ -73,7 +73,8 @@ def rotate(boat: Record, dt: float) -> None:
 @inlined
 def coriolis(model: Record, boat: Record, wet: Record, nu: Wrench) -> Wrench:
     """The apparent force of turning axes on the boat and, in the level plane, on the water that it carries."""
-    mass, density, radii = model.mass_kg * boat.mass_scale, boat.water_density_kg_m3, model.gyradii_squared_m2
+    mass, radii = model.mass_kg * boat.mass_scale, model.gyradii_squared_m2
+    density = boat.water_density_kg_m3 * model.hull.munk_share
     spin = (nu[3], nu[4], nu[5])
     linear = cross((nu[0], nu[1], nu[2]), spin)
     angular = cross((radii[0] * nu[3], radii[1] * nu[4], radii[2] * nu[5]), spin)
@@ -121,7 +122,7 @@ def mobility(model: Record, boat: Record, wet: Record, stiffness: Stiffness, dt:
 @inlined
 def held_change(model: Record, boat: Record, wet: Record, force: Wrench, level: Mobility, dt: float) -> Wrench:
     """The change of velocity over a substep with heave, roll and pitch held."""
-    mass, density = model.mass_kg * boat.mass_scale, boat.water_density_kg_m3
+    mass, density = model.mass_kg * boat.mass_scale, boat.water_density_kg_m3 * model.hull.munk_share
     uu, vv, vr = mass + density * wet.uu, mass + density * wet.vv, density * wet.vr
     u, v, r = boat.velocity[0], boat.velocity[1], boat.velocity[5]
     du = dv = dr = 0.0

@@ -5,7 +5,7 @@ damping terms. Both are given about amidships.
 import math
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
-from harbor_gym.physics.algebra import TINY, Stiffness, Wrench, side_stiffness, smoothstep, stiffer
+from harbor_gym.physics.algebra import TINY, Stiffness, Wrench, side_stiffness, smaller, smoothstep, stiffer
 
 # The captive tests behind MMG coefficients stop near 30 degrees of drift.
 _DRIFT_FADE_TAN = (math.tan(math.radians(30.0)), math.tan(math.radians(50.0)))
@@ -92,6 +92,7 @@ def damping_force(hull: Record, nu: Wrench, scale: float) -> tuple[Wrench, Stiff
     y_v = scale * (c.Y_v + c.Y_vv * abs(v) + c.Y_vvv * v * v + c.Y_rv * abs(r))
     y_r = scale * (c.Y_r + c.Y_vr * abs(v) + c.Y_rr * abs(r))
     n_v = scale * (c.N_v + c.N_vv * abs(v) + c.N_rv * abs(r))
-    n_r = scale * (c.N_r + c.N_vr * abs(v) + c.N_rr * abs(r) + c.N_rrr * r * r)
+    linear = smaller(c.N_r, -hull.least_yaw_damping_kg_m[int(u < 0.0)] * abs(u))
+    n_r = scale * (linear + c.N_vr * abs(v) + c.N_rr * abs(r) + c.N_rrr * r * r)
     stiffness = stiffer(side_stiffness(-y_v, hull.centre_x_m, 0.0), (-x_u, 0.0, 0.0, abs(n_r), 0.0))
     return _about_centre_of_gravity(hull, x_u * u, y_v * v + y_r * r, n_v * v + n_r * r), stiffness

@@ -57,6 +57,8 @@ HULL = _record(
     ("has_resistance", "?"),  # measured
     ("has_added_mass", "?"),
     ("cross_flow_kept", "f8", (2,)),  # 1 or 0, for the strips' side force and their moment, beside measured damping
+    "munk_share",  # of the turning forces of the added mass
+    ("least_yaw_damping_kg_m", "f8", (2,)),  # for each m/s ahead and astern, beside measured damping
     "mmg_area_m2",
     "mmg_length_m",
     ("mmg", _record(*MmgHull.model_fields)),
@@ -84,7 +86,7 @@ ACTUATOR = _record(
     ("buoy", "i8"),  # the nearest, whose view of the sea it shares
     ("source", "i8"),  # its row in the report of forces
     "radius_m",  # of the screw, nozzle or tunnel
-    ("bollard_n", "f8", (2,)),  # ahead and astern
+    ("bollard_n", "f8", (2,)),  # ahead and astern, at a full speed that a screw may lack the torque to reach
     "power_w",  # this and the next are a jet's or a thruster's, at full throttle and at rest
     "jet_m_s",
     "intake_z_m",

@@ -105,6 +105,7 @@ class Factors(Spec):
     cross_flow_bow: _Factor | None = None
     cross_flow_stern: _Factor | None = None
     lift: _Factor | None = None
+    munk: Annotated[float, Field(ge=0, le=1)] | None = None
     screw_spacing: Annotated[float, Field(ge=0, le=2)] | None = None
 
 
@@ -158,6 +159,8 @@ class Hull(Spec):
             "added_mass": (self.mmg is None, "a hull without [hull.mmg]"),
             "damping": (self.mmg is None, "a hull without [hull.mmg]"),
         }
+        if self.mmg and self.has_factor("munk"):
+            raise ValueError("factors.munk applies only to a hull without [hull.mmg]")
         for key, (applies, condition) in needs.items():
             if getattr(self, key) is not None and not applies:
                 raise ValueError(f"{key} applies only to {condition}")
