@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.jit.compiling import Record
+from harbor_gym.physics.model import OUTLINE
 from harbor_gym.physics.obstacles import CORNERS, LAYOUT, RADIUS, Scene, mooring_codes
-from harbor_gym.physics.outline import OUTLINE
 from harbor_gym.specs import geometry
 from harbor_gym.specs.geometry import Points
 from harbor_gym.specs.harbor import Harbor

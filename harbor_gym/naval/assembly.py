@@ -14,13 +14,13 @@ from harbor_gym.naval.equipment import equip
 from harbor_gym.naval.hydrostatics import Flotation
 from harbor_gym.naval.joystick import fit_joystick
 from harbor_gym.naval.lateral import cross_flow_drags, cross_flow_kept, least_yaw_damping_kg_m, lift_shares, munk_share
+from harbor_gym.naval.outline import fit_outline
 from harbor_gym.naval.resistance import resistance_kept, resistance_table
 from harbor_gym.naval.rig import fit_rig
-from harbor_gym.physics.buoyancy import sum_strips, use_measured_added_mass
+from harbor_gym.physics.added_mass import sum_strips, use_measured_added_mass
 from harbor_gym.physics.frames import set_attitude
 from harbor_gym.physics.immersion import immerse
 from harbor_gym.physics.model import MODEL
-from harbor_gym.physics.outline import describe_outline
 from harbor_gym.physics.state import STATE, STATIONS
 from harbor_gym.physics.waves import SEA
 from harbor_gym.specs.weather import GRAVITY_M_S2
@@ -58,7 +58,7 @@ def _assemble(boat: Boat, controls: Controls, density_kg_m3: float) -> np.ndarra
     model.rest_pitch_rad, model.waterplane_m2 = afloat.trim_rad, afloat.waterplane_m2
     model.rest_down_m = (afloat.water_height_m(hull.cg_from_stern_m) - hull.cg_above_keel_m) * math.cos(afloat.trim_rad)
     model.helm_m = boat.body_point(hull.helm_from_stern_m, 0.0, boat.lines.depth_m)
-    model.outline = describe_outline(boat.outline_m, boat.mass_kg)
+    fit_outline(model.outline, boat.outline_m, boat.mass_kg)
     _shape(model.hull, boat, afloat)
     _measured(model.hull, boat, afloat, density_kg_m3)
     fit_actuators(model, boat, afloat, controls)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 
 from harbor_gym.errors import InputError
 from harbor_gym.naval.lines import Lines, Section, buoy_stations_m
@@ -112,36 +113,24 @@ class Hydrostatics:
         """`fullness`, for what is borrowed from the trials of tankers. A hull with MMG coefficients has its own."""
         return 0.0 if self.lines.hull.mmg else self.fullness(afloat)
 
-    def displacing(self, volume_m3: float, trim_rad: float = 0.0) -> Flotation:
-        low, high = -self.length_m, self.lines.depth_m + self.length_m
-        draft_m = self.lines.hull.draft_m
-        for _ in range(60):
-            flotation = self.at(draft_m, trim_rad)
-            excess = flotation.volume_m3 - volume_m3
-            if abs(excess) < 1e-12 * volume_m3:
-                break
-            low, high = (low, draft_m) if excess > 0 else (draft_m, high)
-            draft_m -= excess / max(flotation.waterplane_m2, 1e-12)
-            if not low < draft_m < high:
-                draft_m = 0.5 * (low + high)
-        return flotation
+    def displacing(self, volume_m3: float) -> Flotation:
+        drafts_m = -self.length_m, self.lines.depth_m + self.length_m
+        draft_m = scipy.optimize.brentq(lambda draft_m: self.at(draft_m).volume_m3 - volume_m3, *drafts_m)
+        return self.at(draft_m)
 
     def balance(self, volume_m3: float, cg_from_stern_m: float, cg_height_m: float) -> Flotation:
         """The waterline at which buoyancy equals the weight and acts through it."""
-        trim_rad = 0.0
-        for _ in range(100):
-            flotation = self.displacing(volume_m3, trim_rad)
-            arm_m = flotation.buoyancy_from_stern_m - cg_from_stern_m
-            arm_m += (cg_height_m - flotation.buoyancy_height_m) * math.tan(trim_rad)
-            if abs(arm_m) < 1e-10 * self.length_m:
-                return flotation
-            stiffness_m = max(flotation.longitudinal_metacentre_m - cg_height_m, 0.02 * self.length_m)
-            trim_rad += max(-0.03, min(arm_m / stiffness_m, 0.03))
-            if abs(trim_rad) > math.radians(20):
-                break
-        if abs(arm_m) < 1e-5 * self.length_m:
-            return flotation
-        raise InputError(
-            f"hull.cg_from_stern_m = {cg_from_stern_m:.3g} with cg_above_keel_m = {cg_height_m:.3g}: "
-            "the hull cannot balance that within 20 degrees of trim"
-        )
+
+        def misses(waterline: np.ndarray) -> tuple[float, float]:
+            afloat = self.at(*waterline.tolist())
+            arm_m = afloat.buoyancy_from_stern_m - cg_from_stern_m
+            arm_m += (cg_height_m - afloat.buoyancy_height_m) * math.tan(afloat.trim_rad)
+            return afloat.volume_m3 / volume_m3 - 1, arm_m / self.length_m
+
+        found = scipy.optimize.root(misses, (self.displacing(volume_m3).draft_m, 0.0), tol=1e-10)
+        if abs(found.fun).max() > 1e-5 or abs(found.x[1]) > math.radians(20):
+            raise InputError(
+                f"hull.cg_from_stern_m = {cg_from_stern_m:.3g} with cg_above_keel_m = {cg_height_m:.3g}: "
+                "the hull cannot balance that within 20 degrees of trim"
+            )
+        return self.at(*found.x.tolist())

@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from harbor_gym.jit.compiling import Record
+from harbor_gym.specs import geometry
+
+FENDER_LENGTHS = 0.015  # assumed: 0.11 m of give on a 7 m boat
 _EDGES_A_SIDE = 5  # between the two ends, which makes 12 corners at most
 _FAN_RAD = np.radians(np.arange(0, 181, 3))
 _MOST_OWN_EDGES = 64
@@ -51,3 +55,14 @@ def enclosing_outline(deck_edge_m: np.ndarray) -> np.ndarray:
     outline = np.concatenate([starboard * (1, -1), starboard[::-1]])
     distinct = np.hypot(*(outline - np.roll(outline, 1, axis=0)).T) > 1e-6 * length_m
     return outline[distinct]
+
+
+def fit_outline(outline: Record, corners_m: np.ndarray, mass_kg: float) -> None:
+    corners, length_m = geometry.clockwise(corners_m), np.ptp(corners_m[:, 0])
+    along = geometry.following(corners) - corners
+    outline["count"] = len(corners)
+    outline.corners[: len(corners) + 1] = [*corners, corners[0]]
+    outline.normals[: len(corners)] = along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True)
+    outline.radius_m = np.linalg.norm(corners, axis=1).max()
+    outline.box_m = corners[:, 0].min() + length_m / 2, length_m / 2, np.abs(corners[:, 1]).max()
+    outline.mass_kg, outline.fender_m = mass_kg, FENDER_LENGTHS * length_m

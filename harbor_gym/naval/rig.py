@@ -10,7 +10,7 @@ from harbor_gym.jit.compiling import Record
 from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.equipment import nearest_buoy
 from harbor_gym.naval.hydrostatics import Flotation
-from harbor_gym.physics.oars import GROUPS
+from harbor_gym.physics.model import OAR_GROUPS
 from harbor_gym.specs.boat import BoatSpec
 from harbor_gym.specs.files import filled
 from harbor_gym.specs.quantities import check_ranges
@@ -122,13 +122,13 @@ def _fit_sail(model: Record, boat: Boat) -> None:
 
 def _fit_oars(model: Record, boat: Boat) -> None:
     record, oars = model.oars, boat.spec.oars
-    record.group_power_w = oars.count * oars.power_per_rower_w * oars.efficiency / (2 * GROUPS)
+    record.group_power_w = oars.count * oars.power_per_rower_w * oars.efficiency / (2 * OAR_GROUPS)
     outboard_m = _OUTBOARD_SHARE * oars.length_m
     record.reach_m = outboard_m * math.tan(_MOST_DIP_RAD)
     aftmost, foremost = oars.from_stern_m
     for side, sign in enumerate((-1, 1)):
-        for group in range(GROUPS):
-            from_stern_m = aftmost + (foremost - aftmost) * (group + 0.5) / GROUPS
+        for group in range(OAR_GROUPS):
+            from_stern_m = aftmost + (foremost - aftmost) * (group + 0.5) / OAR_GROUPS
             half_beam_m = boat.lines.hull_offset_m + max((y for y, _ in boat.lines.section(from_stern_m)), default=0.0)
             x = boat.body_point(from_stern_m, 0.0, 0.0)[0]
             water_z = x * math.tan(model.rest_pitch_rad) - model.rest_down_m / math.cos(model.rest_pitch_rad)

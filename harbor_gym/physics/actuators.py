@@ -42,9 +42,9 @@ def work_actuators(model: Record, boat: Record, dt: float) -> None:
         elif actuator.kind == THRUSTER:
             spin_thruster(boat, actuator, dt)
         elif actuator.kind == SAIL_GEAR:
-            work_sail(model, boat, boat.orders, dt)
+            work_sail(model, boat, dt)
         else:
-            work_oars(model, boat, boat.orders, dt)
+            work_oars(model, boat, dt)
 
 
 @inlined

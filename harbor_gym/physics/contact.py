@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
+from harbor_gym.physics.integration import Mobility
 from harbor_gym.physics.obstacles import Scene, mooring_codes
 from harbor_gym.physics.proximity import MAX_NEARBY, find_touches
 from harbor_gym.physics.touches import BOAT, MAX_TOUCHES, TOUCH
@@ -23,7 +24,6 @@ _RECOVERY_FENDERS_PER_S = 2.0  # how fast a hull that was placed inside an obsta
 _MAX_SWEEPS = 12
 _SETTLED_M_S = 1e-4
 
-Mobility = tuple[float, float, float, float]
 Motion = tuple[float, float, float]
 
 CONTACT = np.dtype(

@@ -3,15 +3,7 @@
 import math
 
 from harbor_gym.jit.compiling import Record, inlined
-from harbor_gym.physics.algebra import (
-    TINY,
-    Stiffness,
-    Wrench,
-    applied_at,
-    larger,
-    plus,
-    side_stiffness,
-)
+from harbor_gym.physics.algebra import TINY, Stiffness, Wrench, applied_at, larger, plus, side_stiffness
 from harbor_gym.physics.helm import Turn, swing_of
 from harbor_gym.physics.immersion import depth_at, through_water, triple
 from harbor_gym.physics.measured import mmg_rudder_sway

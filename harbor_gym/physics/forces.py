@@ -2,15 +2,9 @@
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.actuators import drive_force
-from harbor_gym.physics.algebra import (
-    NO_FORCE,
-    Stiffness,
-    Wrench,
-    plus,
-    stiffer,
-    times,
-)
-from harbor_gym.physics.buoyancy import pressure_forces, sum_strips, use_measured_added_mass, wet_share
+from harbor_gym.physics.added_mass import sum_strips, use_measured_added_mass, wet_share
+from harbor_gym.physics.algebra import NO_FORCE, Stiffness, Wrench, plus, stiffer, times
+from harbor_gym.physics.buoyancy import pressure_forces
 from harbor_gym.physics.foil import foil_force
 from harbor_gym.physics.frames import Rotation, rotation, water_velocity
 from harbor_gym.physics.helm import usual_swing

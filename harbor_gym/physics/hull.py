@@ -3,6 +3,7 @@
 import math
 
 from harbor_gym.jit.compiling import Record, inlined, vectorised
+from harbor_gym.physics.added_mass import wet_share
 from harbor_gym.physics.algebra import (
     NO_FORCE,
     TINY,
@@ -17,7 +18,6 @@ from harbor_gym.physics.algebra import (
     table_row,
     times,
 )
-from harbor_gym.physics.buoyancy import wet_share
 from harbor_gym.physics.measured import damping_force, less_measured, mmg_force, mmg_share
 from harbor_gym.physics.model import RESISTANCE_STEPS
 from harbor_gym.physics.state import STATIONS

@@ -3,14 +3,13 @@
 import numpy as np
 
 from harbor_gym.physics.immersion import WETTED
-from harbor_gym.physics.oars import OARS
-from harbor_gym.physics.outline import OUTLINE
-from harbor_gym.physics.sail import SAIL
 from harbor_gym.physics.state import BUOYS, MAX_CONTROLS, MAX_DRIVES, MAX_ENGINES, MAX_FOILS, STATIONS
 from harbor_gym.specs.fittings import MmgRudder, MmgWake
 from harbor_gym.specs.hull import Damping, MmgHull
 
 MAX_VERTICES = 32
+MAX_HULL_CORNERS = 12
+OAR_GROUPS = 4  # on each side
 PROPELLER_CURVE_STEPS = 1024
 RESISTANCE_STEPS = 256
 SCREW, JET, THRUSTER, HELM, SAIL_GEAR, OAR_BANKS = range(6)  # the kinds of actuator, in the order of the table
@@ -155,6 +154,45 @@ FOIL = _record(
 
 WINDAGE = _record(
     "side_area_m2", "front_area_m2", "centre_x_m", "centre_z_m", "side_drag", "bow_drag", "stern_drag", "cross_force"
+)
+
+SAIL = _record(
+    ("control", "i8"),  # the first of its two control columns, or -1
+    ("square", "?"),
+    "area_m2",
+    "aspect",  # effective, at full hoist
+    "centre_x_m",
+    "foot_z_m",
+    "centre_above_foot_m",
+    "swing_m",  # from the centre of effort forward to the axis that it swings about
+    "max_angle_rad",
+    "angle_per_s",  # both rates are on the controls' scale
+    "hoist_per_s",
+    "luff_sine",  # of the least angle of attack at which it is full
+    "camber_rad",
+    "most_lift",
+    "eased_loss",  # share that drags instead of lifting, with the boom square to the hull
+    "least_drag",
+)
+
+OARS = _record(
+    ("control", "i8"),  # the first of its two control columns, or -1
+    "group_power_w",  # what reaches the hull at full effort
+    "reach_m",  # how far below its usual level a blade can still find water
+    ("blade_m", "f8", (2, OAR_GROUPS, 3)),  # port, then starboard
+    ("oarport_m", "f8", (2, OAR_GROUPS, 3)),
+    ("buoy", "i8", (2, OAR_GROUPS)),
+)
+
+# The hull as contact sees it: a convex outline in the level plane, with a fender all round.
+OUTLINE = _record(
+    "mass_kg",  # for which the fenders are sized
+    "fender_m",
+    "radius_m",
+    ("box_m", "f4", (3,)),  # around the hull: its centre ahead of the centre of gravity, half length, half beam
+    ("count", "i8"),
+    ("corners", "f8", (MAX_HULL_CORNERS + 1, 2)),  # clockwise from above, with the first repeated
+    ("normals", "f8", (MAX_HULL_CORNERS, 2)),
 )
 
 MODEL = _record(

@@ -2,26 +2,12 @@
 
 import math
 
-import numpy as np
-
 from harbor_gym.jit.compiling import Record, subroutine
 from harbor_gym.physics.algebra import NO_FORCE, Wrench, applied_at, follow, larger, plus, smoothstep
 from harbor_gym.physics.frames import water_velocity
 from harbor_gym.physics.immersion import depth_at, through_water, triple
+from harbor_gym.physics.model import OAR_GROUPS
 from harbor_gym.specs.weather import GRAVITY_M_S2
-
-GROUPS = 4  # on each side
-OARS = np.dtype(
-    [
-        ("control", "i8"),  # the first of its two control columns, or -1
-        ("group_power_w", "f8"),  # what reaches the hull at full effort
-        ("reach_m", "f8"),  # how far below its usual level a blade can still find water
-        ("blade_m", "f8", (2, GROUPS, 3)),  # port, then starboard
-        ("oarport_m", "f8", (2, GROUPS, 3)),
-        ("buoy", "i8", (2, GROUPS)),
-    ],
-    align=True,
-)
 
 # Both assumed, as 0.7 m/s and 1 s for a waterline of 26 m.
 STRENGTH_LIMITED_FROUDE = 0.0438  # below about this speed a rower runs out of strength before power
@@ -29,10 +15,10 @@ CREW_LAG_OVER_ROOT_LENGTH_OVER_G = 0.614
 
 
 @subroutine
-def work_oars(model: Record, boat: Record, controls: np.ndarray, dt: float) -> None:
+def work_oars(model: Record, boat: Record, dt: float) -> None:
     lag_s = CREW_LAG_OVER_ROOT_LENGTH_OVER_G * model.hull.unit_froude_m_s / GRAVITY_M_S2
     for column in range(model.oars.control, model.oars.control + 2):
-        boat.actuators[column] = follow(boat.actuators[column], controls[column], lag_s, dt)
+        boat.actuators[column] = follow(boat.actuators[column], boat.orders[column], lag_s, dt)
 
 
 @subroutine
@@ -43,7 +29,7 @@ def oars_force(model: Record, boat: Record, wet: Record) -> Wrench:
         effort = boat.actuators[oars.control + side]
         if effort == 0.0:
             continue
-        for group in range(GROUPS):
+        for group in range(OAR_GROUPS):
             buoy, blade = oars.buoy[side, group], triple(oars.blade_m[side, group])
             reaches = smoothstep(depth_at(model.hull, wet, buoy, blade), -oars.reach_m, -0.5 * oars.reach_m)
             # With the oarport awash the blade cannot be lifted clear for the next stroke.

@@ -4,18 +4,7 @@ import math
 from typing import TypeAlias
 
 from harbor_gym.jit.compiling import Record, inlined
-from harbor_gym.physics.algebra import (
-    TINY,
-    Wrench,
-    applied_at,
-    clamp,
-    dot,
-    follow,
-    larger,
-    plus,
-    smaller,
-    table_row,
-)
+from harbor_gym.physics.algebra import TINY, Wrench, applied_at, clamp, dot, follow, larger, plus, smaller, table_row
 from harbor_gym.physics.helm import Turn, swing, swing_of
 from harbor_gym.physics.immersion import depth_at, immersed_disc, through_water, triple
 from harbor_gym.physics.measured import mmg_wake_factor

@@ -2,44 +2,10 @@
 
 import math
 
-import numpy as np
-
 from harbor_gym.jit.compiling import Record, inlined, subroutine
-from harbor_gym.physics.algebra import (
-    NO_FORCE,
-    TINY,
-    Wrench,
-    applied_at,
-    cos_sin,
-    cross,
-    slew,
-    smaller,
-    smoothstep,
-)
+from harbor_gym.physics.algebra import NO_FORCE, TINY, Wrench, applied_at, cos_sin, cross, slew, smaller, smoothstep
 from harbor_gym.physics.frames import rotation, to_world
 from harbor_gym.physics.wind import through_air
-
-SAIL = np.dtype(
-    [
-        ("control", "i8"),  # the first of its two control columns, or -1
-        ("square", "?"),
-        ("area_m2", "f8"),
-        ("aspect", "f8"),  # effective, at full hoist
-        ("centre_x_m", "f8"),
-        ("foot_z_m", "f8"),
-        ("centre_above_foot_m", "f8"),
-        ("swing_m", "f8"),  # from the centre of effort forward to the axis that it swings about
-        ("max_angle_rad", "f8"),
-        ("angle_per_s", "f8"),  # both rates are on the controls' scale
-        ("hoist_per_s", "f8"),
-        ("luff_sine", "f8"),  # of the least angle of attack at which it is full
-        ("camber_rad", "f8"),
-        ("most_lift", "f8"),
-        ("eased_loss", "f8"),  # share that drags instead of lifting, with the boom square to the hull
-        ("least_drag", "f8"),
-    ],
-    align=True,
-)
 
 # All four are assumed.
 PLATE_NORMAL_FORCE = 1.2
@@ -49,10 +15,10 @@ _STALL_WIDTH = 0.3  # in the sine of the angle of attack
 
 
 @subroutine
-def work_sail(model: Record, boat: Record, controls: np.ndarray, dt: float) -> None:
+def work_sail(model: Record, boat: Record, dt: float) -> None:
     sail, hoist, angle = model.sail, model.sail.control, model.sail.control + 1
-    boat.actuators[hoist] = slew(boat.actuators[hoist], controls[hoist], sail.hoist_per_s * dt)
-    boat.actuators[angle] = slew(boat.actuators[angle], controls[angle], sail.angle_per_s * dt)
+    boat.actuators[hoist] = slew(boat.actuators[hoist], boat.orders[hoist], sail.hoist_per_s * dt)
+    boat.actuators[angle] = slew(boat.actuators[angle], boat.orders[angle], sail.angle_per_s * dt)
 
 
 @inlined

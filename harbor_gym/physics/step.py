@@ -10,10 +10,10 @@ from harbor_gym.physics.algebra import NO_STIFFNESS, Wrench, larger, plus
 from harbor_gym.physics.contact import collide
 from harbor_gym.physics.forces import sum_forces
 from harbor_gym.physics.frames import Rotation, heading, level_rotation, rotation, to_body, to_world, water_velocity
+from harbor_gym.physics.gusts import blow
 from harbor_gym.physics.integration import free_change, held_change, mobility, rotate, rotate_level, translate
 from harbor_gym.physics.joystick import allocate, read_stick
 from harbor_gym.physics.ride import helm_rise_m_s, log_ride
-from harbor_gym.physics.weather import blow
 
 _MOST_SUBDIVISION = 64.0
 _DIVERGED_FROUDE = 1e3

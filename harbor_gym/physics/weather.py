@@ -1,11 +1,12 @@
-"""Drawing an episode's weather, and the gusts within it."""
+"""Drawing an episode's weather, and its boat's differences from the file."""
 
 import math
 
 import numpy as np
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
-from harbor_gym.physics.streams import STRIDE, bell, scramble, uniform
+from harbor_gym.physics.gusts import blow, start_gusts
+from harbor_gym.physics.streams import uniform
 from harbor_gym.specs.weather import (
     COASTAL_HEIGHT_S,
     DEVELOPED_HEIGHT_S2_M,
@@ -25,12 +26,6 @@ CLIMATE = np.dtype(
     ],
     align=True,
 )
-
-GUST_MEMORY_S = 8.0
-CROSS_GUST_SHARE = 0.75
-_KEPT = math.exp(-1.0 / GUST_MEMORY_S)
-# Straight lines between the knots lose a little variance, which this gives back.
-_KNOT_DEVIATION = math.sqrt(3.0 / (2.0 + _KEPT))
 
 
 def build_climate(weather: Weather, spreads: dict[str, tuple[float, float]]) -> np.ndarray:
@@ -80,9 +75,7 @@ def draw_weather(climate: Record, boat: Record) -> None:
     boat.air_density_kg_m3 = _draw(boat, climate.air_density_kg_m3)
 
     boat.gust_intensity = _draw(boat, climate.gust_intensity)
-    boat.gust_knot_s = boat.time_s
-    boat.gust_knots[2], boat.gust_knots[3] = _next_gust(boat), _next_gust(boat)
-    _pass_knot(boat)
+    start_gusts(boat)
     set_wind(
         boat,
         math.sqrt(height / DEVELOPED_HEIGHT_S2_M) if math.isnan(wind_speed) else wind_speed,
@@ -96,33 +89,3 @@ def set_wind(boat: Record, speed_m_s: float, from_rad: float) -> None:
     boat.mean_wind_m_s[0] = -speed_m_s * math.cos(from_rad)
     boat.mean_wind_m_s[1] = -speed_m_s * math.sin(from_rad)
     blow(boat)
-
-
-@inlined
-def _next_gust(boat: Record) -> float:
-    boat.gust_stream += STRIDE
-    return _KNOT_DEVIATION * bell(scramble(boat.gust_stream))
-
-
-@subroutine
-def _pass_knot(boat: Record) -> None:
-    for axis in range(2):
-        last = boat.gust_knots[2 + axis]
-        boat.gust_knots[axis] = last
-        boat.gust_knots[2 + axis] = _KEPT * last + math.sqrt(1.0 - _KEPT * _KEPT) * _next_gust(boat)
-
-
-@inlined
-def blow(boat: Record) -> None:
-    """Bring `wind_m_s` up to the boat's clock. Gusts are fixed at whole seconds, so no step size changes them."""
-    along, across = 1.0, 0.0
-    if boat.gust_intensity > 0.0:
-        while boat.time_s > boat.gust_knot_s + 1.0:
-            boat.gust_knot_s += 1.0
-            _pass_knot(boat)
-        knots, share = boat.gust_knots, boat.time_s - boat.gust_knot_s
-        along += boat.gust_intensity * (knots[0] + share * (knots[2] - knots[0]))
-        across = CROSS_GUST_SHARE * boat.gust_intensity * (knots[1] + share * (knots[3] - knots[1]))
-    north, east = boat.mean_wind_m_s[0], boat.mean_wind_m_s[1]
-    boat.wind_m_s[0] = along * north - across * east
-    boat.wind_m_s[1] = along * east + across * north

@@ -8,6 +8,7 @@ import itertools
 import math
 
 import numpy as np
+import scipy
 
 from harbor_gym.errors import InputError
 from harbor_gym.naval.boat import Boat, steering_of, throttle_of
@@ -15,7 +16,6 @@ from harbor_gym.simulation import Floats
 from harbor_gym.specs.weather import LIMITS
 from harbor_gym.trials.driving import trial_simulation
 from harbor_gym.trials.report import Chart, Report
-from harbor_gym.trials.simplex import most_of_first
 
 FROM_DEG = np.arange(0.0, 360.0, 15.0)
 STRONGEST_M_S = LIMITS["wind_speed_m_s"][1]
@@ -38,7 +38,7 @@ def capability(boat: Boat) -> Report:
         choices = _choices(boat, drives, _drive_forces(boat, drives, throttle) * per_length)
         shares = np.array([_share_held(choices, need) for need in needs])
         winds[name] = (STRONGEST_M_S * np.sqrt(shares)).round(1)
-    full, around = winds["wind_m_s"], np.radians([*FROM_DEG, 360])
+    full, around = winds["wind_m_s"], [*FROM_DEG, 360]
     figures = {
         "all_round_wind_m_s": full.min(),
         "weakest_from_deg": FROM_DEG[full.argmin()],
@@ -47,7 +47,7 @@ def capability(boat: Boat) -> Report:
     }
     labels = ("full power", "harbour power")
     curves = {label: (around, [*held, held[0]]) for label, held in zip(labels, winds.values(), strict=True)}
-    chart = Chart("wind from (degrees off the bow), and its speed (m/s)", "", curves, polar=True)
+    chart = Chart("wind from (degrees off the bow), and its speed (m/s)", "", curves, dial_deg=360)
     return Report(
         f"{boat.name}: the wind that it can hold still in", figures, chart, {"wind_from_deg": FROM_DEG, **winds}
     )
@@ -117,6 +117,8 @@ def _share_held(choices: list[Floats], need: Floats) -> float:
     matrices[:, :3, 0], matrices[:, :3, 1:] = -need / size - _UNBALANCED, forces
     matrices[:, 3:6, 0], matrices[:, 3:6, 1:] = need / size - _UNBALANCED, -forces
     matrices[:, 6:] = np.arange(len(choices) + 1)[:, np.newaxis] == [0, *owners]
-    # The balances get a little room, each its own, so that no two pivots tie.
-    limits = np.concatenate([1e-9 * np.sqrt([2, 3, 5, 7, 11, 13]), np.ones(len(choices) + 1)])
-    return float(most_of_first(matrices, limits).max())
+    limits = np.tile([0] * 6 + [1] * (len(choices) + 1), len(matrices))
+    # The choices share no unknown, so the best sum of their shares is the sum of their best.
+    is_share = np.arange(matrices[:, 0].size) % matrices.shape[2] == 0
+    best = scipy.optimize.linprog(-1.0 * is_share, scipy.sparse.block_diag(matrices), limits)
+    return float(best.x[is_share].clip(0).max())

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -27,27 +26,9 @@ _HELD_WITHIN_RAD = math.radians(1.5)
 _MOST_LEEWAY_RAD = math.radians(30.0)
 
 
-@dataclass(frozen=True)
-class PolarChart(Chart):
-    """Curves and points are angles in degrees and speeds, drawn with the wind from the top."""
-
-    x_label: str = "angle: true wind from the bow"
-    y_label: str = "radius: speed, m/s"
-    curves: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
-
-    def draw(self, axes: Any) -> None:
-        dial = axes.figure.add_subplot(axes.get_subplotspec(), projection="polar")
-        for style, series in (("-", self.curves), ("o", self.points)):
-            dial.set_prop_cycle(None)
-            for label, (angles_deg, speeds) in series.items():
-                dial.plot(np.radians(angles_deg), speeds, style, markersize=4, label=label)
-        dial.set(theta_zero_location="N", theta_direction=-1, thetamin=0, thetamax=180, rmin=0)
-        dial.set_title(axes.get_title(), parse_math=False, fontsize="medium")
-        axes.remove()
-        dial.set_xlabel(f"{self.x_label}; {self.y_label}", fontsize="small")
-        dial.grid(alpha=0.3)
-        if len(self.curves) + len(self.points) > 1:
-            dial.legend(fontsize="small", loc="upper right", bbox_to_anchor=(0.12, 1))
+def polar_chart(curves: Mapping[str, Any], points: Mapping[str, Any]) -> Chart:
+    """Of angles in degrees and speeds, with the wind from the top."""
+    return Chart("angle: true wind from the bow; radius: speed, m/s", "", curves, points, dial_deg=180)
 
 
 def polar(boat: Boat, wind_speed_m_s: float, angles_deg: Sequence[float] = ANGLES_DEG) -> Report:
@@ -93,8 +74,7 @@ def polar(boat: Boat, wind_speed_m_s: float, angles_deg: Sequence[float] = ANGLE
     figures: dict[str, Any] = {"wind_speed_m_s": wind_speed_m_s, "top_speed_m_s": table["speed_m_s"].max()}
     for name in ("true_wind_angle_deg", "speed_m_s", "vmg_upwind_m_s", "leeway_deg"):
         figures[f"beat_{name}"] = columns[name][beat] if columns["vmg_upwind_m_s"][beat] > 0 else None
-    curve = {"speed": (table["true_wind_angle_deg"], table["speed_m_s"])}
-    chart = PolarChart(curves=curve)
+    chart = polar_chart({"speed": (table["true_wind_angle_deg"], table["speed_m_s"])}, {})
     return Report(f"{boat.name}: under sail in {wind_speed_m_s:g} m/s of wind", figures, chart, table)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.loading import load_boat
 from harbor_gym.simulation import Simulation
-from harbor_gym.trials.polar import PolarChart, polar
+from harbor_gym.trials.polar import polar, polar_chart
 from harbor_gym.trials.report import Report, save_charts
 
 from .checks import Check, at_most, between, table, within_percent
@@ -116,7 +116,7 @@ def _draw(path: Path) -> None:
             f"{wind:.1f} m/s": (list(speeds_of(name, wind)), list(speeds_of(name, wind).values())) for wind in rows
         }
         points = {f"ORC, {wind:.1f} m/s": (ANGLES_DEG, speeds) for wind, speeds in rows.items()}
-        charts[name] = PolarChart(curves=curves, points=points)
+        charts[name] = polar_chart(curves, points)
     save_charts(path, charts)
 
 

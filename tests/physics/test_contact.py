@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import harbor_gym as hg
+from harbor_gym.naval.outline import FENDER_LENGTHS
 from harbor_gym.physics.contact import FRICTION
-from harbor_gym.physics.outline import FENDER_LENGTHS
 from harbor_gym.specs import geometry
 
 WALL = "[[quay]]\ncorners_m = [[0, -200], [0, 200], [50, 200], [50, -200]]\n"

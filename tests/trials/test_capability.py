@@ -3,14 +3,7 @@ import pytest
 
 import harbor_gym as hg
 from harbor_gym.trials.capability import capability
-from harbor_gym.trials.simplex import most_of_first
 from tests.driven import boat, two_thrusters
-
-
-def test_the_simplex_finds_the_corner():
-    # x <= a y, y + z <= 4, and y <= 1 + 2 z: the corner is at y = 3.
-    matrices = np.array([[[1, -a, 0], [0, 1, 1], [0, 1, -2]] for a in (2.0, 0.5)])
-    assert most_of_first(matrices, np.array([1e-9, 4, 1])) == pytest.approx([6, 1.5])
 
 
 def test_two_thrusters_hold_the_beam_wind_that_their_thrust_balances():
