@@ -1,4 +1,4 @@
-"""Run every comparison and write docs/validation.md with its plots. Takes some minutes."""
+"""Run every comparison and write docs/validation.md with its plots. Takes about half an hour."""
 
 from pathlib import Path
 

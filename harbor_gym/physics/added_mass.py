@@ -13,14 +13,6 @@ _ROLL_ARM_SHARE = math.sqrt(0.5)
 
 
 @inlined
-def added_volumes(hull: Record, seen: Record) -> tuple[float, float]:
-    """The water that a buoy carries along in sway and in heave: its share of a half ellipse on its draft or beam."""
-    quarter_circle = 0.25 * math.pi * hull.strip_m
-    sway = quarter_circle * hull.hulls * seen.draft_m * seen.draft_m
-    return sway, HEAVE_ADDED_SHARE * quarter_circle / hull.hulls * seen.carried_width_m * seen.carried_width_m
-
-
-@inlined
 def heave_arm(buoy: Record, seen: Record) -> float:
     return buoy.hull_y_m + _ROLL_ARM_SHARE * (seen.middle_y_m - buoy.hull_y_m)
 
@@ -30,12 +22,16 @@ def sum_strips(hull: Record, wet: Record) -> None:
     """Fill in the totals of `wet` from its buoys."""
     volume = skin = skin_z = front = surge_flow = sway_flow = deepest = 0.0
     vv = vp = vr = pp = pr = rr = ww = wp = wq = pq = qq = 0.0
+    # A buoy carries its share of a half ellipse on its draft in sway, and on its beam in heave.
+    quarter_circle = 0.25 * math.pi * hull.strip_m
+    per_draft, per_width = quarter_circle * hull.hulls, HEAVE_ADDED_SHARE * quarter_circle / hull.hulls
     for station in range(STATIONS):
         x = hull.station_x_m[station]
         section = section_sway = side = side_z = side_flow = 0.0
         for index in range(2 * station, 2 * station + 2):
             buoy, seen = hull.buoys[index], wet.buoys[index]
-            sway, heave = added_volumes(hull, seen)
+            sway, heave = per_draft * seen.draft_m**2, per_width * seen.carried_width_m**2
+            seen.added_m3[0], seen.added_m3[1] = sway, heave
             y, z = heave_arm(buoy, seen), seen.z_m
             vv, vp, vr = vv + sway, vp - sway * z, vr + sway * x
             pp, pr, rr = pp + sway * z * z + heave * y * y, pr - sway * z * x, rr + sway * x * x

@@ -3,7 +3,7 @@
 import math
 
 from harbor_gym.jit.compiling import Record, subroutine
-from harbor_gym.physics.added_mass import added_volumes, heave_arm, wet_share
+from harbor_gym.physics.added_mass import heave_arm, wet_share
 from harbor_gym.physics.algebra import NO_FORCE, Wrench, applied_at, dot, plus, scaled, times
 from harbor_gym.physics.frames import rotation, water_velocity
 from harbor_gym.physics.immersion import through_water, triple
@@ -25,7 +25,7 @@ def pressure_forces(model: Record, boat: Record, wet: Record, dt: float) -> tupl
     damping = NO_DAMPERS
     for index in range(BUOYS):
         buoy, seen = hull.buoys[index], wet.buoys[index]
-        sway, heave = added_volumes(hull, seen)
+        sway, heave = seen.added_m3[0], seen.added_m3[1]
         picked_up = 0.0 if boat.placed else heave - boat.buoy_added_m3[index]
         boat.buoy_added_m3[index] = heave
         if heave == 0.0:

@@ -12,6 +12,7 @@ from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.integration import Mobility
 from harbor_gym.physics.obstacles import Scene, mooring_codes
 from harbor_gym.physics.proximity import MAX_NEARBY, find_touches
+from harbor_gym.physics.state import record
 from harbor_gym.physics.touches import BOAT, MAX_TOUCHES, TOUCH
 from harbor_gym.specs.harbor import Harbor
 
@@ -26,26 +27,23 @@ _SETTLED_M_S = 1e-4
 
 Motion = tuple[float, float, float]
 
-CONTACT = np.dtype(
-    [
-        ("closing_speed_m_s", "f8"),  # the hardest in this step
-        ("north_m", "f8"),  # where that was
-        ("east_m", "f8"),
-        ("boat_closing_speed_m_s", "f8"),  # the hardest against a moored boat
-        ("force", "f8", (3,)),  # X, Y and N of the last substep, in the heading's axes
-        ("clear_pose", "f8", (4,)),  # north, east, cos and sin at the last search
-        ("clearance_m", "f8"),  # only the shapes in `nearby` were nearer to the hull than this
-        ("harbor", "u4"),  # which of the scene's
-        ("key", "u4"),  # decides which moored boats are there
-        ("vacant", "u4"),  # the salt of the moored boat that makes way for this one
-        ("touching", "?"),  # at any time in this step
-        ("touched", "u1"),  # the kinds of thing, as bits
-        ("nearby_count", "i4"),
-        ("touch_count", "i4"),
-        ("nearby", "u4", (MAX_NEARBY,)),
-        ("touches", TOUCH, (MAX_TOUCHES,)),
-    ],
-    align=True,
+CONTACT = record(
+    "closing_speed_m_s",  # the hardest in this step
+    "north_m",  # where that was
+    "east_m",
+    "boat_closing_speed_m_s",  # the hardest against a moored boat
+    ("force", "f8", (3,)),  # X, Y and N of the last substep, in the heading's axes
+    ("clear_pose", "f8", (4,)),  # north, east, cos and sin at the last search
+    "clearance_m",  # only the shapes in `nearby` were nearer to the hull than this
+    ("harbor", "u4"),  # which of the scene's
+    ("key", "u4"),  # decides which moored boats are there
+    ("vacant", "u4"),  # the salt of the moored boat that makes way for this one
+    ("touching", "?"),  # at any time in this step
+    ("touched", "u1"),  # the kinds of thing, as bits
+    ("nearby_count", "i4"),
+    ("touch_count", "i4"),
+    ("nearby", "u4", (MAX_NEARBY,)),
+    ("touches", TOUCH, (MAX_TOUCHES,)),
 )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import TINY, Vector, Wrench, clamp, dot, larger, smaller, velocity_at
 from harbor_gym.physics.frames import rotation, to_body, to_world, water_velocity
-from harbor_gym.physics.state import BUOYS, STATIONS
+from harbor_gym.physics.state import BUOYS, STATIONS, record
 from harbor_gym.physics.waves import focus, sample
 
 # A flat bottom would wet all at once; it is assumed to spread like a wedge of this deadrise.
@@ -21,43 +21,38 @@ SLAM_FROUDE = 0.093  # Ochi (1964): a hull slams when it enters the water faster
 Cut = tuple[float, float, float, float, float, float, float]
 """Its area, centroid y and z, the middle and size of its extent in y, its extent in z, and its girth."""
 
-WET_BUOY = np.dtype(
-    [
-        ("depth_m", "f8"),  # of its sampling point
-        ("normal", "f8", (3,)),  # how depth grows along each body axis
-        ("flow_m_s", "f8", (3,)),
-        ("flow_m_s2", "f8", (3,)),
-        ("bottom_flow_m_s2", "f8"),  # along body z
-        ("area_m2", "f8"),  # the wet part of its section
-        ("y_m", "f8"),
-        ("z_m", "f8"),
-        ("middle_y_m", "f8"),
-        ("width_m", "f8"),
-        ("carried_width_m", "f8"),  # that of the water that it carries along
-        ("draft_m", "f8"),
-        ("girth_m", "f8"),
-    ],
-    align=True,
+WET_BUOY = record(
+    "depth_m",  # of its sampling point
+    ("normal", "f8", (3,)),  # how depth grows along each body axis
+    ("flow_m_s", "f8", (3,)),
+    ("flow_m_s2", "f8", (3,)),
+    "bottom_flow_m_s2",  # along body z
+    "area_m2",  # the wet part of its section
+    "y_m",
+    "z_m",
+    "middle_y_m",
+    "width_m",
+    "carried_width_m",  # that of the water that it carries along
+    ("added_m3", "f8", (2,)),  # that water, in sway and in heave
+    "draft_m",
+    "girth_m",
 )
 
-WETTED = np.dtype(
-    [
-        ("volume_m3", "f8"),
-        ("skin_m2", "f8"),
-        ("skin_z_m", "f8"),
-        ("front_m2", "f8"),  # the largest section
-        ("flow_m_s", "f8", (2,)),  # the water's mean surge and sway
-        ("lift_m2", "f8"),  # sway added mass per metre of the deepest section
-        ("lift_ends_x_m", "f8", (2,)),  # where flow leaves the hull, going ahead and astern
-        ("side_m2", "f8", (STATIONS,)),  # each strip's area times its cross-flow drag coefficient
-        ("side_z_m", "f8", (STATIONS,)),
-        ("side_flow_m_s", "f8", (STATIONS,)),
-        # Added mass per unit water density, by the axes it couples: u, v, w, p, q, r.
-        *[(pair, "f8") for pair in ("uu", "vv", "vp", "vr", "pp", "pr", "rr", "ww", "wp", "wq", "pq", "qq")],
-        ("qw", "f8"),  # what pitch feels of heave, which differs from `wq` once damping is counted as inertia
-        ("buoys", WET_BUOY, (BUOYS,)),
-    ],
-    align=True,
+WETTED = record(
+    "volume_m3",
+    "skin_m2",
+    "skin_z_m",
+    "front_m2",  # the largest section
+    ("flow_m_s", "f8", (2,)),  # the water's mean surge and sway
+    "lift_m2",  # sway added mass per metre of the deepest section
+    ("lift_ends_x_m", "f8", (2,)),  # where flow leaves the hull, going ahead and astern
+    ("side_m2", "f8", (STATIONS,)),  # each strip's area times its cross-flow drag coefficient
+    ("side_z_m", "f8", (STATIONS,)),
+    ("side_flow_m_s", "f8", (STATIONS,)),
+    # Added mass per unit water density, by the axes it couples: u, v, w, p, q, r.
+    *("uu", "vv", "vp", "vr", "pp", "pr", "rr", "ww", "wp", "wq", "pq", "qq"),
+    "qw",  # what pitch feels of heave, which differs from `wq` once damping is counted as inertia
+    ("buoys", WET_BUOY, (BUOYS,)),
 )
 
 
@@ -136,7 +131,7 @@ def _sample_sea(hull: Record, boat: Record, sea: Record, wet: Record) -> None:
 @inlined
 def _cut_buoys(hull: Record, wet: Record, nu: Wrench, dt: float) -> None:
     # Standing on end, a buoy wets along its length; steepening the cut by this much spreads that over the strip.
-    end_on = hull.strip_m / hull.depth_m
+    end_on, slam_m_s = hull.strip_m / hull.depth_m, SLAM_FROUDE * hull.unit_froude_m_s
     for index in range(BUOYS):
         buoy, seen = hull.buoys[index], wet.buoys[index]
         normal = triple(seen.normal)
@@ -148,8 +143,8 @@ def _cut_buoys(hull: Record, wet: Record, nu: Wrench, dt: float) -> None:
         seen.area_m2, seen.y_m, seen.z_m, seen.middle_y_m, seen.width_m, seen.draft_m, seen.girth_m = cut
         seen.carried_width_m = seen.width_m
         # A slam shares the hull's momentum with all the water that it has met by the end of the substep.
-        entering = entering_m_s(buoy, seen, nu)
-        if entering > SLAM_FROUDE * hull.unit_froude_m_s:
+        entering = dot(normal, through_water(seen, nu, (buoy.x_m, buoy.y_m, buoy.z_m)))
+        if entering > slam_m_s:
             seen.carried_width_m = _cut(buoy, depth + 0.5 * dt * entering, per_y, per_z)[4]
 
 
@@ -159,12 +154,6 @@ def _cut(buoy: Record, depth: float, per_y: float, per_z: float) -> Cut:
         buoy.vertex_y_m, buoy.vertex_z_m, buoy.skin_m, buoy.vertices, depth, per_y, per_z
     )
     return area, y, z, middle_y, smaller(width, draft / _LEAST_DEADRISE_TAN), draft, girth
-
-
-@inlined
-def entering_m_s(buoy: Record, seen: Record, nu: Wrench) -> float:
-    """How fast a buoy's depth grows."""
-    return dot(triple(seen.normal), through_water(seen, nu, (buoy.x_m, buoy.y_m, buoy.z_m)))
 
 
 @inlined

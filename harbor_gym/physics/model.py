@@ -1,9 +1,7 @@
 """Everything constant about a kind of boat, as one record. Places are in body axes from the centre of gravity."""
 
-import numpy as np
-
 from harbor_gym.physics.immersion import WETTED
-from harbor_gym.physics.state import BUOYS, MAX_CONTROLS, MAX_DRIVES, MAX_ENGINES, MAX_FOILS, STATIONS
+from harbor_gym.physics.state import BUOYS, MAX_CONTROLS, MAX_DRIVES, MAX_ENGINES, MAX_FOILS, STATIONS, record
 from harbor_gym.specs.fittings import MmgRudder, MmgWake
 from harbor_gym.specs.hull import Damping, MmgHull
 
@@ -15,12 +13,7 @@ RESISTANCE_STEPS = 256
 SCREW, JET, THRUSTER, HELM, SAIL_GEAR, OAR_BANKS = range(6)  # the kinds of actuator, in the order of the table
 
 
-def _record(*fields: str | tuple) -> np.dtype:
-    """A structured type in which a bare name is a float."""
-    return np.dtype([(field, "f8") if isinstance(field, str) else field for field in fields], align=True)
-
-
-BUOY = _record(
+BUOY = record(
     "x_m",
     "y_m",  # where it meets the calm surface, which is where the sea is sampled
     "z_m",
@@ -34,7 +27,7 @@ BUOY = _record(
     ("skin_m", "f8", (MAX_VERTICES,)),  # length of the edge that ends at each vertex; 0 along the centreline
 )
 
-HULL = _record(
+HULL = record(
     "length_m",
     "depth_m",
     "buoyancy_depth_m",  # of the centre of buoyancy, at rest
@@ -60,8 +53,8 @@ HULL = _record(
     ("least_yaw_damping_kg_m", "f8", (2,)),  # for each m/s ahead and astern, beside measured damping
     "mmg_area_m2",
     "mmg_length_m",
-    ("mmg", _record(*MmgHull.model_fields)),
-    ("damping", _record(*Damping.model_fields)),
+    ("mmg", record(*MmgHull.model_fields)),
+    ("damping", record(*Damping.model_fields)),
     ("measured_added", "f8", (4,)),  # surge, sway, sway-yaw, yaw
     ("station_x_m", "f8", (STATIONS,)),
     # Against Fn / (1 + Fn): friction coefficient, and wave-making resistance per displaced volume and speed squared.
@@ -70,7 +63,7 @@ HULL = _record(
 )
 
 # Screws and jets are engines, and engines and thrusters are drives. An engine's row is also its index in the state.
-ACTUATOR = _record(
+ACTUATOR = record(
     ("kind", "i8"),
     ("control", "i8"),  # its column
     ("follows", "?"),  # an earlier row has the same control
@@ -92,7 +85,7 @@ ACTUATOR = _record(
 )
 
 # A drive as the joystick sees it, in the units of `allocation.py`. Pairs of rows are ahead, then astern.
-ALLOCATED = _record(
+ALLOCATED = record(
     ("vectored", "?"),  # it has a helm to itself
     ("circles", "?"),  # and that turns all the way round
     ("arm", "f8", (2,)),  # from the point that the boat is pushed sideways through
@@ -103,7 +96,7 @@ ALLOCATED = _record(
     "burst_s",
 )
 
-JOYSTICK = _record(
+JOYSTICK = record(
     "unit_n",
     ("full", "f8", (3, 2)),  # what a full stick asks for on each axis, each way
     "steadying_s",  # yaw stick for each rad/s of turn, at full sway
@@ -114,7 +107,7 @@ JOYSTICK = _record(
     ("drives", ALLOCATED, (MAX_DRIVES,)),
 )
 
-PROPELLER = _record(
+PROPELLER = record(
     ("axis", "f8", (3,)),
     ("has_mmg", "?"),
     "hand",  # 1 right, -1 left
@@ -129,11 +122,11 @@ PROPELLER = _record(
     "thrust_deduction",
     "prop_walk",
     "drag_area_m2",
-    ("mmg", _record(*MmgWake.model_fields)),
+    ("mmg", record(*MmgWake.model_fields)),
     ("curve", "f8", (PROPELLER_CURVE_STEPS + 1, 2)),  # CT and CQ once round the four quadrants
 )
 
-FOIL = _record(
+FOIL = record(
     ("place_m", "f8", (3,)),
     ("buoy", "i8"),
     ("propeller", "i8"),  # the one whose slipstream it is in, or -1
@@ -149,14 +142,14 @@ FOIL = _record(
     "slipstream_share",
     "slipstream_growth",
     "straightening",  # share of the sideways flow that the hull lets reach it
-    ("mmg", _record(*MmgRudder.model_fields)),
+    ("mmg", record(*MmgRudder.model_fields)),
 )
 
-WINDAGE = _record(
+WINDAGE = record(
     "side_area_m2", "front_area_m2", "centre_x_m", "centre_z_m", "side_drag", "bow_drag", "stern_drag", "cross_force"
 )
 
-SAIL = _record(
+SAIL = record(
     ("control", "i8"),  # the first of its two control columns, or -1
     ("square", "?"),
     "area_m2",
@@ -175,7 +168,7 @@ SAIL = _record(
     "least_drag",
 )
 
-OARS = _record(
+OARS = record(
     ("control", "i8"),  # the first of its two control columns, or -1
     "group_power_w",  # what reaches the hull at full effort
     "reach_m",  # how far below its usual level a blade can still find water
@@ -185,7 +178,7 @@ OARS = _record(
 )
 
 # The hull as contact sees it: a convex outline in the level plane, with a fender all round.
-OUTLINE = _record(
+OUTLINE = record(
     "mass_kg",  # for which the fenders are sized
     "fender_m",
     "radius_m",
@@ -195,7 +188,7 @@ OUTLINE = _record(
     ("normals", "f8", (MAX_HULL_CORNERS, 2)),
 )
 
-MODEL = _record(
+MODEL = record(
     ("free", "?"),  # six degrees of freedom
     "step_s",
     "travel_m",  # the farthest any part of the hull may move in a substep

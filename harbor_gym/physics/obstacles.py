@@ -10,24 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.jit.compiling import Record, inlined
+from harbor_gym.physics.frames import along
+from harbor_gym.physics.state import record
 from harbor_gym.specs.harbor import Harbor
 
 SIDES, PILINGS, CORNERS, END = range(4)  # columns of `Scene.cells`
 NORTH, EAST, END_NORTH, END_EAST, RADIUS = range(5)  # rows of `Scene.shapes`
 SALT, THRESHOLD = range(2)  # rows of `Scene.owners`
 
-LAYOUT = np.dtype(
-    [
-        ("north_m", "f8"),  # the grid's south-west corner, from which `Scene.shapes` is measured
-        ("east_m", "f8"),
-        ("cells_per_m", "f8"),
-        ("rows", "i8"),
-        ("columns", "i8"),
-        ("first_cell", "i8"),  # its row of `Scene.cells`
-        ("sight_m", "f8"),  # how far from a cell its sides and pilings are listed
-        ("reach_m", "f8"),  # and its corners
-    ],
-    align=True,
+LAYOUT = record(
+    "north_m",  # the grid's south-west corner, from which `Scene.shapes` is measured
+    "east_m",
+    "cells_per_m",
+    ("rows", "i8"),
+    ("columns", "i8"),
+    ("first_cell", "i8"),  # its row of `Scene.cells`
+    "sight_m",  # how far from a cell its sides and pilings are listed
+    "reach_m",  # and its corners
 )
 
 
@@ -64,8 +63,7 @@ def is_present(salt: np.uint32, threshold: np.uint32, key: np.uint32, vacant: np
 
 @inlined
 def seen_from(frame: Frame, north: Any, east: Any) -> tuple[Any, Any]:
-    north, east = north - frame[0], east - frame[1]
-    return north * frame[2] + east * frame[3], east * frame[2] - north * frame[3]
+    return along((frame[2], frame[3]), north - frame[0], east - frame[1])
 
 
 @inlined

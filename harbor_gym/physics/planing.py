@@ -72,12 +72,8 @@ def planing_force(hull: Record, boat: Record, wet: Record, buoyancy: Wrench, sha
         into_water = clamp(driven, 0.0, most) * patch
         dampers = plus_damper(dampers, patch if 0.0 < driven < most else 0.0, buoy.x_m)
         push = plus(push, applied_at((-into_water * buoy.keel_slope, -into_water * outward_y, -into_water), point))
-        area, area_x, area_z, speed = (
-            area + patch,
-            area_x + patch * buoy.x_m,
-            area_z + patch * point[2],
-            speed + patch * u,
-        )
+        area, speed = area + patch, speed + patch * u
+        area_x, area_z = area_x + patch * buoy.x_m, area_z + patch * point[2]
     if area < TINY or speed <= 0.0:
         return NO_FORCE
     speed /= area

@@ -22,10 +22,8 @@ REWETTING_LAG_S = 0.3
 # from the force fits of Miyauchi et al. (2022) to a 3 m ship model, whose side force goes from 0.136 to 0.49 of thrust.
 _HEADWAY_WALK, _HEADWAY_WALK_ADVANCE = 3.0, 0.35
 AHEAD_WALK = 0.2  # assumed: of the walk astern
-_GOVERNED_ABOVE, _GOVERNED_SPEED = (
-    0.25,
-    0.2,
-)  # numerical: the least load and shaft speed at which the torque limit is worked out
+# Numerical: the least load and shaft speed at which the torque limit is worked out.
+_GOVERNED_ABOVE, _GOVERNED_SPEED = 0.25, 0.2
 
 Race: TypeAlias = tuple[float, float]
 """The water's speed into a propeller, and what the thrust adds to its square."""

@@ -3,7 +3,7 @@
 import math
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
-from harbor_gym.physics.algebra import follow, larger, velocity_at
+from harbor_gym.physics.algebra import dot, follow, larger, velocity_at
 from harbor_gym.physics.frames import rotation, to_world, water_velocity
 from harbor_gym.physics.immersion import SLAM_FROUDE, through_water, triple
 from harbor_gym.physics.state import STATIONS
@@ -64,8 +64,7 @@ def log_ride(model: Record, boat: Record, wet: Record, rise_before_m_s: float, d
     forefoot = wet.buoys[_FOREFOOT_BUOY]
     is_dry = forefoot.area_m2 + wet.buoys[_FOREFOOT_BUOY + 1].area_m2 == 0.0
     if boat.forefoot_is_dry and not is_dry and not boat.placed:
-        u, v, w = through_water(forefoot, water_velocity(boat), (model.hull.buoys[_FOREFOOT_BUOY].x_m, 0.0, 0.0))
-        entering = forefoot.normal[0] * u + forefoot.normal[1] * v + forefoot.normal[2] * w
-        if entering > SLAM_FROUDE * model.hull.unit_froude_m_s:
+        moving = through_water(forefoot, water_velocity(boat), (model.hull.buoys[_FOREFOOT_BUOY].x_m, 0.0, 0.0))
+        if dot(triple(forefoot.normal), moving) > SLAM_FROUDE * model.hull.unit_froude_m_s:
             boat.slams += 1.0
     boat.forefoot_is_dry = is_dry

@@ -9,6 +9,12 @@ MAX_FOILS = 10
 STATIONS = 12
 BUOYS = 2 * STATIONS
 
+
+def record(*fields: str | tuple) -> np.dtype:
+    """A structured type in which a bare name is a float."""
+    return np.dtype([(field, "f8") if isinstance(field, str) else field for field in fields], align=True)
+
+
 STATE = np.dtype(
     [
         ("time_s", "f8"),  # since the last reset

@@ -2,25 +2,21 @@
 
 import math
 
-import numpy as np
-
 from harbor_gym.jit.compiling import Record, inlined
+from harbor_gym.physics.state import record
 
 MAX_TOUCHES = 10
 PIER, PILING, BOAT = 1, 2, 4  # bits, so that one number holds all that was touched
-TOUCH = np.dtype(
-    [
-        ("x", "f8"),
-        ("y", "f8"),
-        ("nx", "f8"),  # the way the hull is pushed
-        ("ny", "f8"),
-        ("gap", "f8"),  # negative when the fender is squeezed
-        ("final_gap", "f8"),  # at the end of the substep, if nothing resists
-        ("push", "f8"),  # impulses along the normal and across it
-        ("rub", "f8"),
-        ("kind", "u1"),
-    ],
-    align=True,
+TOUCH = record(
+    "x",
+    "y",
+    "nx",  # the way the hull is pushed
+    "ny",
+    "gap",  # negative when the fender is squeezed
+    "final_gap",  # at the end of the substep, if nothing resists
+    "push",  # impulses along the normal and across it
+    "rub",
+    ("kind", "u1"),
 )
 
 Point = tuple[float, float]

@@ -6,7 +6,7 @@ import numpy as np
 
 from harbor_gym.jit.compiling import Record, inlined, nearest_whole, subroutine, vectorised
 from harbor_gym.physics.algebra import Vector, larger
-from harbor_gym.physics.state import BUOYS
+from harbor_gym.physics.state import BUOYS, record
 from harbor_gym.physics.streams import uniform
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
@@ -22,19 +22,16 @@ _HEIGHT, _SHIFT_N, _SHIFT_E, _SLOPE_N, _SLOPE_E, _STRAIN_NN, _STRAIN_NE, _STRAIN
 _VELOCITY_N, _VELOCITY_E, _VELOCITY_D, _ACCELERATION_N, _ACCELERATION_E, _ACCELERATION_D = range(8, 14)
 _BOTTOM_ACCELERATION_D = 14
 
-SEA = np.dtype(
-    [
-        ("weights", "f4", (15, COMPONENTS)),
-        ("turns_per_m", "f4", (2, COMPONENTS)),
-        ("turns_at_focus", "f4", (COMPONENTS,)),
-        ("turns_at_origin", "f8", (COMPONENTS,)),
-        ("frequency_hz", "f8", (COMPONENTS,)),
-        ("buoy_shift_m", "f8", (BUOYS, 2)),  # how far the water now at each buoy is from the centre of its orbit
-        ("components", "i8"),
-        ("orbit_rise_m", "f8"),  # orbit centres lie above the mean level
-        ("wavenumber_per_m", "f8"),  # typical of the surface's curvature
-    ],
-    align=True,
+SEA = record(
+    ("weights", "f4", (15, COMPONENTS)),
+    ("turns_per_m", "f4", (2, COMPONENTS)),
+    ("turns_at_focus", "f4", (COMPONENTS,)),
+    ("turns_at_origin", "f8", (COMPONENTS,)),
+    ("frequency_hz", "f8", (COMPONENTS,)),
+    ("buoy_shift_m", "f8", (BUOYS, 2)),  # how far the water now at each buoy is from the centre of its orbit
+    ("components", "i8"),
+    "orbit_rise_m",  # orbit centres lie above the mean level
+    "wavenumber_per_m",  # typical of the surface's curvature
 )
 
 

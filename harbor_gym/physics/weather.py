@@ -6,6 +6,7 @@ import numpy as np
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.gusts import blow, start_gusts
+from harbor_gym.physics.state import record
 from harbor_gym.physics.streams import uniform
 from harbor_gym.specs.weather import (
     COASTAL_HEIGHT_S,
@@ -18,13 +19,10 @@ from harbor_gym.specs.weather import (
 SCALES = {name: f"{name}_scale" for name in ("mass", "drag", "thrust", "windage")}
 SPREADS = tuple(f"{name}_spread" for name in SCALES)
 STATE_FIELDS = {key: key.replace("_deg", "_rad") for key in LIMITS}
-CLIMATE = np.dtype(
-    [
-        *[(field, "f8", (2,)) for field in STATE_FIELDS.values()],  # low and high; NaN for "matching"
-        *[(field, "f8", (2,)) for field in SCALES.values()],
-        ("regular_waves", "?"),
-    ],
-    align=True,
+CLIMATE = record(
+    *[(field, "f8", (2,)) for field in STATE_FIELDS.values()],  # low and high; NaN for "matching"
+    *[(field, "f8", (2,)) for field in SCALES.values()],
+    ("regular_waves", "?"),
 )
 
 

@@ -4,11 +4,21 @@ import numpy as np
 
 from harbor_gym.errors import InputError
 from harbor_gym.simulation import Floats, Simulation
-from harbor_gym.trials.upsets import upset, upset_error
 
 # Of the error that the carriage would remove in one step, the share that it does; low enough to be stable.
 _GAIN = 0.5
 _INTEGRAL_GAIN = 0.1
+
+
+def upset(sim: Simulation) -> np.ndarray:
+    """Which boats have their deck past the vertical, or have diverged. A trial's figures then mean nothing."""
+    return (np.cos(sim.pose[:, 3]) < 0) | sim.diverged
+
+
+def upset_error(sim: Simulation, index: int, when: str) -> InputError:
+    """To be called in the step of the upset: a boat that has capsized may well go on to diverge."""
+    fate = "could not be simulated: its motion diverged" if sim.diverged[index] else "capsized"
+    return InputError(f"{sim.boat.name} {fate} {when}")
 
 
 class Carriage:

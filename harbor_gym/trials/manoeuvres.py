@@ -8,9 +8,9 @@ import numpy as np
 from harbor_gym.errors import InputError
 from harbor_gym.naval.boat import Boat
 from harbor_gym.simulation import Floats, Simulation
+from harbor_gym.trials.carriage import upset, upset_error
 from harbor_gym.trials.driving import approach, drive, helm_for
 from harbor_gym.trials.report import Chart, Report
-from harbor_gym.trials.upsets import upset, upset_error
 
 _SAMPLES_PER_LENGTH = 60
 _MOST_LENGTHS = 400

@@ -12,8 +12,8 @@ from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.trim import best_trim
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs.weather import GRAVITY_M_S2
+from harbor_gym.trials.carriage import upset, upset_error
 from harbor_gym.trials.report import Chart, Report
-from harbor_gym.trials.upsets import upset, upset_error
 
 ANGLES_DEG = (0, 20, 30, 35, 40, 45, 52, 56, 60, 65, 70, 75, 82, 90, 100, 110, 120, 135, 150, 165, 180)
 WIND_LIMITS_M_S = (0.5, 25.0)

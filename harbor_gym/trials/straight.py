@@ -9,10 +9,9 @@ from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.loading import build_boat
 from harbor_gym.simulation import Floats, Simulation
 from harbor_gym.specs.quantities import KNOT_M_S
-from harbor_gym.trials.carriage import Carriage
+from harbor_gym.trials.carriage import Carriage, upset, upset_error
 from harbor_gym.trials.driving import check_speed, drive, trial_simulation
 from harbor_gym.trials.report import Chart, Report
-from harbor_gym.trials.upsets import upset, upset_error
 
 
 def bare_hull(boat: Boat) -> Boat:

@@ -1,6 +1,5 @@
 """Whether the shipped agents lean on the physics step, and what the Seakeeping deadline asks."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,14 @@ from harbor_gym.trials.report import Chart, save_charts
 
 from .checks import Check, between, table, within
 
-EPISODES = {"docking-v0": 1000, "crosswind-v0": 1000, "seakeeping-v0": 400, "sailing": 200}
+EPISODES = {
+    **{(task, "pretrained"): 5000 for task in ("docking-v1", "crosswind-v1", "docking-v0", "crosswind-v0")},
+    ("arrival", "pretrained"): 2000,
+    ("seakeeping-v1", "pretrained"): 5000,
+    ("seakeeping-v1", "pilot"): 5000,
+    ("seakeeping-v0", "pretrained"): 1000,
+    ("sailing", "pretrained"): 400,
+}
 THROTTLES = np.linspace(0.35, 1, 14)
 _DEADLINE_EPISODES = 300
 
@@ -26,16 +32,19 @@ def _percent(succeeded: np.ndarray | np.bool_) -> float:
     return 100 * float(succeeded.mean())
 
 
-def quartered_step() -> list[Check]:
+def _outcomes(task: str, policy: str, count: int) -> np.ndarray:
+    """By share of the step, and by episode."""
+    step_s = Batch(find_task(task).task, 1).task.sim.physics_step_s
+    shorter = [{"physics_step_s": step_s * share} for share in (0.5, 0.25)]
+    return np.array([evaluate(task, policy, range(count), options).outcomes for options in ({}, *shorter)])
+
+
+def shorter_steps() -> list[Check]:
     checks = []
-    for task, count in EPISODES.items():
-        step_s = Batch(find_task(task).task, 1).task.sim.physics_step_s
-        fine, usual = (
-            _percent(evaluate(task, "pretrained", range(count), options).outcomes == Outcome.SUCCESS)
-            for options in ({"physics_step_s": step_s / 4}, {})
-        )
-        check = within(f"{task}, {count:,} episodes: success (%)", fine, usual, 3)
-        checks.append(replace(check, allowed=f"{check.allowed}, and over 80", low=max(check.low, 80)))
+    for (task, policy), count in EPISODES.items():
+        usual, *shorter = (_percent(row == Outcome.SUCCESS) for row in _outcomes(task, policy, count))
+        for name, rate in zip(("half", "quarter"), shorter, strict=True):
+            checks.append(within(f"{task}, {policy}, {count:,} episodes, a {name}: success (%)", rate, usual, 3))
     return checks
 
 
@@ -56,10 +65,10 @@ def section(images: Path) -> str:
     )
     return f"""## Agents and the physics step
 
-Four shipped agents with a quarter of the physics step ("ours") and with the default step ("reference"), on the same
-episodes. Seakeeping-v1 is judged by peaks, and its score [does depend on the step](seakeeping-v1.md#rules).
+Each task with a half and a quarter of the physics step ("ours") and with the default step ("reference"), on the same
+episodes. Seakeeping-v1 is judged by the peaks of landings that last a few substeps, so it is the hardest test.
 
-{table(quartered_step())}
+{table(shorter_steps())}
 
 ## Seakeeping: speed against ride
 

@@ -40,9 +40,10 @@ def test_a_wedge_that_is_dropped_slows_as_von_karman_says():
         upwards = 9.81 * section + slam + (damper + buoyancy.VERTICAL_DRAG * half_beam * speed) * speed
         return speed, (9.81 * mass_kg - 1025 * length_m * upwards) / (mass_kg + 1025 * length_m * carried)
 
-    exact = solve_ivp(falling, (0, 0.2), (-0.2, entry_m_s), rtol=1e-8, max_step=1e-3).y[:, -1]
+    depth_m, speed_m_s = solve_ivp(falling, (0, 0.2), (-0.2, entry_m_s), rtol=1e-8, max_step=1e-3).y[:, -1]
     sim.step(np.zeros((1, 0)), 0.2)
-    assert (sim.pose[0, 2] + 0.4, sim.velocity[0, 2]) == pytest.approx(exact, rel=0.02)
+    assert sim.pose[0, 2] + 0.4 == pytest.approx(depth_m, rel=0.015)
+    assert sim.velocity[0, 2] == pytest.approx(speed_m_s, abs=0.004 * entry_m_s)
 
 
 def landings(step_s):
