@@ -124,9 +124,15 @@ def replacing(path: Path) -> Iterator[Path]:
             if file.exists():
                 shutil.copymode(file, partial)
             partial.replace(file)
-    except OSError as error:
-        named = error.errno and (not error.filename or PARTIAL_PREFIX in str(error.filename))
-        raise (OSError(error.errno, error.strerror, str(path)) if named else error) from None
+    except Exception as error:
+        # A library may fail again as it tidies up after a failed write, as Matplotlib does in a PDF.
+        cause: BaseException | None = error
+        while cause and getattr(cause, "errno", None) not in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            cause = cause.__context__
+        cause = cause or error
+        if isinstance(cause, OSError) and cause.errno and (not cause.filename or PARTIAL_PREFIX in str(cause.filename)):
+            raise OSError(cause.errno, cause.strerror, str(path)) from None
+        raise
 
 
 def is_read_only(path: Path) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image
 from harbor_gym.errors import InputError
 from harbor_gym.outputs import Kind, Outputs, replacing
 from harbor_gym.rendering.video import write_video
+from tests.commands import files_limited_to
 
 MINE = b"Berthing fees paid, by year\n2023,1200\n"
 FRAMES = np.random.default_rng(0).integers(0, 255, (3, 64, 64, 3), np.uint8)
@@ -105,3 +106,15 @@ for name, count in ("a.mp4", 3), ("b.mp4", 400), ("c.gif", 3):
     done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == ("ffmpeg could not write the video: File too large\n" * 3, "")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf", ".eps", ".jpg", ".tif", ".webp"])
+def test_a_picture_that_does_not_fit_names_itself_and_leaves_the_old_one(tmp_path, suffix):
+    write(path := tmp_path / f"picture{suffix}", Kind.TRIAL_CHART)
+    before, figure = path.read_bytes(), Figure()
+    figure.add_subplot().plot(FRAMES.ravel())
+    outputs = Outputs({Kind.TRIAL_CHART: path})
+    with pytest.raises(OSError, match=f"File too large: '{path}'"):  # noqa: SIM117
+        with files_limited_to(200), outputs.writing(Kind.TRIAL_CHART) as partial:
+            figure.savefig(partial)
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])

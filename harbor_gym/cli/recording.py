@@ -34,11 +34,12 @@ def record(
     from harbor_gym.evaluation.recording import make_envs, record_episodes
     from harbor_gym.evaluation.scores import count_outcomes, describe_rates, rates
     from harbor_gym.evaluation.settings import settle
+    from harbor_gym.policies.loading import describe_options
 
     seeds, folder, totals = evaluation_seeds(seed, episodes), free_folder(dataset), _Totals()
-    (setting,) = settle(task, [policy], parse_settings(assignments))
-    registration, options = setting.task, setting.options
     with redirect_stdout(sys.stderr), _sigterm_as_ctrl_c():  # a policy or a task of the user's may print
+        (setting,) = settle(task, [policy], parse_settings(assignments))
+        registration, options = setting.task, setting.options
         envs = make_envs(registration, episodes, options)
         driver = setting.driver(envs.batch)
         about = {"algorithm_name": policy, "description": f"{registration.id}, seeds {seeds[0]} to {seeds[-1]}."}
@@ -53,6 +54,7 @@ def record(
     else:
         print(f"Wrote {dataset} to {folder}")
         print(f"{episodes:,} episodes, {totals.steps:,} steps, {describe_rates(score)}")
+        print(f"Options: {describe_options(setting.changed) or 'those of the task'}")
 
 
 class _Totals:

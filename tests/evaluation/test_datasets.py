@@ -11,7 +11,7 @@ import pytest
 import harbor_gym as hg
 from harbor_gym.evaluation.episodes import evaluate
 from tests import sprint
-from tests.commands import ROOT, SPRINT, refusal, run, start_python
+from tests.commands import ROOT, SPRINT, files_limited_to, refusal, run, start_python
 
 HERE = "tests.evaluation.test_datasets"
 RECORD = ("record", *SPRINT, "--policy", "pilot", "--episodes", 20, "--dataset")
@@ -76,6 +76,15 @@ def test_a_dataset_loads_and_replays(task, policy, settings):
     assert told.json["steps"] == dataset.total_steps == sum(map(len, dataset))
     assert told.json["success_rate"] == np.mean([episode.infos["is_success"][-1] for episode in dataset])
     assert not {"author", "author_email", "code_permalink"} & dataset.storage.metadata.keys()
+
+
+def test_a_policy_brings_its_task_and_options_unless_told_otherwise():
+    words = ("record", "--policy", "docking-v0-stern_in", "--episodes", 10, "--json", "--dataset")
+    own, told = run(*words, "own-v0"), run(*words, "told-v0", "--set", "berth=bow_in")
+    assert (own.json["task"], own.json["options"]) == ("HarborDocking-v0", {"berth": "stern_in"})
+    assert own.json["success_rate"] > 0.7 > told.json["success_rate"]
+    assert "trained with berth=stern_in, and now runs with berth=bow_in" in told.err
+    assert_replays(minari.load_dataset("own-v0"))
 
 
 def test_the_episodes_are_those_that_evaluate_scores_even_with_memory():
@@ -156,14 +165,9 @@ def test_an_interrupted_run_leaves_nothing(stop, datasets, monkeypatch):
 
 @pytest.mark.parametrize("most_bytes", [100, 4_000, 100_000])
 def test_a_failed_write_gives_one_line_and_leaves_nothing(most_bytes, datasets):
-    resource = pytest.importorskip("resource")
     assert run(*RECORD, "whole-v0").status == 0  # and whatever is compiled is stored before the limit holds
-    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, usual[1]))
-    try:
+    with files_limited_to(most_bytes):
         (line,) = refusal(*RECORD, "sprint/a-v0").splitlines()
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert "File too large" in line
     assert str(datasets / "sprint/a-v0") in line
     assert [path.name for path in datasets.iterdir()] == ["whole-v0"]
