@@ -10,7 +10,7 @@ import typer
 from harbor_gym.cli.options import JsonOption, command_line, parse_settings, print_table
 from harbor_gym.cli.outputs import OverwriteOption
 from harbor_gym.cli.reports import print_warnings
-from harbor_gym.errors import InputError
+from harbor_gym.errors import InputError, require
 from harbor_gym.outputs import Kind, Outputs
 from harbor_gym.paths import expand_patterns
 
@@ -22,13 +22,20 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _BoatArgument = Annotated[str, typer.Argument(metavar="BOAT", help="A bundled boat or a TOML file.")]
-_LogsArgument = Annotated[list[Path], typer.Argument(metavar="LOG...", help="CSV files, one for each run.")]
+_LogsArgument = Annotated[
+    list[Path], typer.Argument(metavar="LOG...", help="One for each run: CSV, NMEA 0183, NMEA 2000 or ArduPilot.")
+]
 _HorizonOption = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Of each window; about the time for two lengths unless given.")
 ]
 _ColumnOption = Annotated[
     list[str] | None, typer.Option(metavar="OURS=THEIRS", help="The log's name for a column. Repeatable.")
 ]
+_UnitOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN=UNIT", help="A column's unit or sense, such as heading_deg=rad. Repeatable."),
+]
+_UncheckedOption = Annotated[bool, typer.Option("--unchecked", help="Only warn of a log that contradicts itself.")]
 _AntennaOption = Annotated[
     str, typer.Option(metavar="AHEAD,STARBOARD", help="Where the position is measured, in metres from amidships.")
 ]
@@ -44,19 +51,22 @@ def replay(
     logs: _LogsArgument,
     horizon: _HorizonOption = None,
     column: _ColumnOption = None,
+    unit: _UnitOption = None,
     antenna: _AntennaOption = "0,0",
     assignments: _ConditionOption = None,
+    unchecked: _UncheckedOption = False,
     plot: Annotated[Path | None, typer.Option(help="Draw the measured and simulated tracks here.")] = None,
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Drive the model with a log's controls, and measure how far it strays from the real boat."""
+    require("pandas", "logs")
     from harbor_gym.logs.plots import plot_replay
     from harbor_gym.logs.replay import constant_velocity, simulate
 
     paths = _each_once(logs)
     outputs = Outputs({Kind.REPLAY_CHART: plot}, [name_or_file, *paths], overwrite)
-    boat, trial = _load(name_or_file, paths, horizon, column, antenna, assignments)
+    boat, trial = _load(name_or_file, paths, horizon, column, unit, antenna, assignments, unchecked)
     windows = trial.windows
     guesses = {"model": simulate(boat, windows, trial.conditions), "constant_velocity": constant_velocity(windows)}
     errors = trial.errors(windows, guesses)
@@ -82,12 +92,15 @@ def fit(
     ] = None,
     horizon: _HorizonOption = None,
     column: _ColumnOption = None,
+    unit: _UnitOption = None,
     antenna: _AntennaOption = "0,0",
     assignments: _ConditionOption = None,
+    unchecked: _UncheckedOption = False,
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Adjust a boat's figures to its logs, and judge the result on runs that were left out."""
+    require("pandas", "logs")
     from harbor_gym.logs.fitting import boat_of, fit_boat
     from harbor_gym.logs.holding_out import split
     from harbor_gym.logs.replay import constant_velocity, simulate
@@ -96,7 +109,7 @@ def fit(
 
     paths, kept_back = _each_once([*logs, *(leave_out or ())]), {path.resolve() for path in _each_once(leave_out or ())}
     outputs = Outputs({Kind.BOAT_FILE: out}, [find_file(name_or_file, "boats"), *paths], overwrite)
-    boat, trial = _load(name_or_file, paths, horizon, column, antenna, assignments)
+    boat, trial = _load(name_or_file, paths, horizon, column, unit, antenna, assignments, unchecked)
     parts = split(trial.windows, [run for run, path in enumerate(paths) if path.resolve() in kept_back])
     result = fit_boat(boat, parts.fitted, trial.conditions)
 
@@ -133,25 +146,34 @@ def _load(
     paths: Sequence[Path],
     horizon_s: float | None,
     columns: Iterable[str] | None,
+    units: Iterable[str] | None,
     antenna: str,
     assignments: Iterable[str] | None,
+    unchecked: bool,
 ) -> tuple["Boat", "Trial"]:
     from harbor_gym.logs.trial import load_trial
     from harbor_gym.naval.loading import load_boat
 
-    renamed: dict[str, str] = {}
-    for pair in columns or ():
-        ours, _, theirs = map(str.strip, pair.partition("="))
-        if not (ours and theirs):
-            raise InputError(f"--column must be OURS=THEIRS, such as heading_deg=HDG, not {pair!r}")
-        if renamed.setdefault(ours.lower(), theirs) != theirs:
-            raise InputError(f"--column gives {ours} twice")
+    renamed, steps = _pairs("--column", columns, "heading_deg=HDG"), _pairs("--unit", units, "heading_deg=rad")
     try:
         ahead_m, starboard_m = map(float, antenna.split(","))
     except ValueError:
         raise InputError(f"--antenna must be metres AHEAD,STARBOARD, such as -1.5,0.4, not {antenna!r}") from None
-    boat = load_boat(name_or_file)
-    return boat, load_trial(boat, paths, horizon_s, renamed, complex(ahead_m, starboard_m), parse_settings(assignments))
+    boat, antenna_m = load_boat(name_or_file), complex(ahead_m, starboard_m)
+    return boat, load_trial(
+        boat, paths, horizon_s, renamed, antenna_m, parse_settings(assignments), steps, not unchecked
+    )
+
+
+def _pairs(option: str, pairs: Iterable[str] | None, example: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for pair in pairs or ():
+        ours, _, theirs = map(str.strip, pair.partition("="))
+        if not (ours and theirs):
+            raise InputError(f"{option} must be a pair such as {example}, not {pair!r}")
+        if found.setdefault(ours.lower(), theirs) != theirs:
+            raise InputError(f"{option} gives {ours} twice")
+    return found
 
 
 def _print_errors(title: str, errors: Mapping[str, Any], guesses: Iterable[str]) -> None:

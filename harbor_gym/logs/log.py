@@ -33,7 +33,7 @@ class Log:
     """The air's velocity north and east."""
     antenna_m: complex
     """From amidships."""
-    notes: tuple[str, ...]
+    notes: list[str]
 
     @property
     def needed(self) -> tuple[Signal, ...]:

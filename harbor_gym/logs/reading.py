@@ -1,174 +1,127 @@
-"""From a CSV file to a `Log` of one boat."""
+"""From the columns of a file to a `Log` of one boat."""
 
 import math
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from harbor_gym.errors import InputError
-from harbor_gym.logs.cells import read_numbers
-from harbor_gym.logs.log import VELOCITIES, Log
+from harbor_gym.logs.checks import contradictions
+from harbor_gym.logs.columns import DEGREES, WINDS, Columns, Dialect, read_columns
+from harbor_gym.logs.log import VELOCITIES, Log, as_vectors
 from harbor_gym.logs.signals import Signal
-from harbor_gym.logs.table import Table, read_table
-from harbor_gym.logs.units import check_units
-from harbor_gym.naval.boat import throttle_of
 from harbor_gym.simulation import Floats, Simulation
 from harbor_gym.specs.earth import north_east_m
-from harbor_gym.specs.weather import GRAVITY_M_S2, LIMITS
+from harbor_gym.specs.weather import GRAVITY_M_S2
 
-_METRES, _DEGREES, _WIND = ("north_m", "east_m"), ("lat_deg", "lon_deg"), ("wind_speed_m_s", "wind_from_deg")
-_RANGES = {
-    "lat_deg": (-90, 90),
-    "lon_deg": (-180, 360),
-    "surge_m_s": (-100, 100),
-    "sway_m_s": (-100, 100),
-    "yaw_rate_deg_s": (-720, 720),
-    "wind_speed_m_s": (0, LIMITS["wind_speed_m_s"][1]),
-    "wind_from_deg": (-360, 720),
-}
 _FURTHEST_M = 100_000.0  # from the middle of the run: the earth is flat enough within this
 # These are assumed.
 _SCALE_OVER_ROOT_LENGTH_OVER_G = 1.5
-_OVERTRAVEL = 1.1  # a sensor may read a little beyond a control's stop
 _STILL_LENGTHS, _STILL_RAD, _STILL_M_S = 0.03, math.radians(1.5), 0.06  # the steps of a coarse instrument
-_MOST_SHARED_TIMES = 0.25
+_WILD_STILL_STEPS = 7.0  # a smaller error is left to the smoothing
+_MOST_WILD, _MOST_SHARED_TIMES, _FEWEST_REPEATS, _STEADY = 0.25, 0.25, 0.1, 0.7  # shares of a column
 
 
-def read_log(path: Path, sim: Simulation, renamed: Mapping[str, str], antenna_m: complex = 0j) -> Log:
-    """With a signal for each of the simulation's controls. `renamed` gives the file's titles for our columns."""
-    sources = _control_sources(sim)
-    known = ["time_s", "heading_deg", *_METRES, *_DEGREES, *VELOCITIES, *_WIND]
-    table = read_table(path, dict.fromkeys(known + [name for ways in sources for name in ways]), renamed)
-    place = _place_columns(table, renamed)
-    controls = [_control_column(table, ways, renamed) for ways in sources]
-    if (_WIND[0] in table.cells) != (_WIND[1] in table.cells):
-        raise table.lacks(_WIND[_WIND[0] in table.cells], ", and the wind needs both speed and direction")
-    optional = [name for name in (*VELOCITIES, *_WIND) if name in table.cells]
-    numbers = read_numbers(table, dict.fromkeys(["time_s", "heading_deg", *place, *controls, *optional]))
-    for name in numbers.keys() & _RANGES:
-        low, high = _RANGES[name]
-        _refuse(table, name, (numbers[name] < low) | (numbers[name] > high), f"is outside {low:g} to {high:g}")
-    time_s, order = _times(table, numbers)
-    scale_s = _SCALE_OVER_ROOT_LENGTH_OVER_G * math.sqrt(sim.boat.length_m / GRAVITY_M_S2)
+def read_log(path: Path, sim: Simulation, dialect: Dialect, antenna_m: complex, checked: bool) -> Log:
+    """With a signal for each of the simulation's controls."""
+    columns = read_columns(path, sim, dialect)
+    table, length_m, jumpy = columns.table, sim.boat.length_m, []
+    numbers = (columns := replace(columns, numbers=_in_order(columns))).numbers
+    # Rounded, so that a clock's large numbers give the very same times as a stopwatch.
+    time_s = np.round((numbers["time_s"] - numbers["time_s"].min()).to_numpy(), 5)
+    scale_s = _SCALE_OVER_ROOT_LENGTH_OVER_G * math.sqrt(length_m / GRAVITY_M_S2)
 
-    def signal(values: Floats) -> Signal:
-        return Signal.of(time_s, values[order], scale_s)
+    def signal(values: Floats | pd.Series) -> Signal:
+        return Signal.of(time_s, np.asarray(values), scale_s)
 
-    def needed(name: str, values: Floats) -> Signal:
-        if len((found := signal(values)).time_s) < 2:
-            raise InputError(f"{path}: column {table.titles[name]!r} has fewer than two readings with a time")
-        return found
+    def measured(name: str, values: Floats | pd.Series, still_step: float) -> Signal:
+        wild = (found := signal(values)).wild(_WILD_STILL_STEPS * still_step)
+        rows = numbers.index[np.searchsorted(time_s, found.time_s[wild], "right") - 1]
+        if wild.mean() > _MOST_WILD:
+            jumpy.append(f"{table.titles[name]!r} jumps about from row {rows[0]} on. Do two instruments write to it?")
+        else:
+            table.note(f"wild values and jumps in {table.titles[name]!r} were set aside", rows)
+            found = found.only(~wild)
+        return found.without_holds(still_step)
 
-    wrapped = needed("heading_deg", np.radians(numbers["heading_deg"] % 360))
-    heading = Signal(wrapped.time_s, np.unwrap(wrapped.values, axis=0), scale_s)
-    position = needed(place[0], _positions_m(table, place, numbers))
+    position = measured(columns.place[0], numbers[["north_m", "east_m"]].to_numpy(), _STILL_LENGTHS * length_m)
+    bow = measured("heading_deg", _towards(numbers["heading_deg"]), _STILL_RAD)
+    heading = replace(bow, values=np.unwrap(np.angle(as_vectors(bow.values)) % math.tau)[:, None])
     velocities = {
-        name: signal(np.radians(numbers[name]) if "_deg" in name else numbers[name])
+        name: measured(name, np.radians(numbers[name]) if "_deg" in name else numbers[name], _STILL_M_S).averaged()
         for name in VELOCITIES
-        if name in numbers
+        if name in numbers and numbers[name].any()  # nothing but zeros is an instrument that was not fitted
     }
-    wind = signal(_wind_m_s(*(numbers[name] for name in _WIND))) if _WIND[0] in numbers else None
-    log = Log(
-        path,
-        position.without_holds(_STILL_LENGTHS * sim.boat.length_m).averaged(),
-        heading.without_holds(_STILL_RAD).averaged(),
-        tuple(
-            needed(name, _control(table, name, numbers[name], *ways[name]))
-            for name, ways in zip(controls, sources, strict=True)
-        ),
-        # A column of nothing but zeros is an instrument that was not fitted.
-        {name: one.without_holds(_STILL_M_S).averaged() for name, one in velocities.items() if one.values.any()},
-        wind if wind and len(wind.time_s) else None,
-        antenna_m,
-        _notes(table),
-    )
-    check_units(log, table, sim.boat.length_m)
+    controls = tuple(signal(lever.clip(-1, 1)) for _, lever in _held(columns.levers, time_s).items())
+    log = Log(path, position.averaged(), heading.averaged(), controls, velocities, None, antenna_m, table.notes)
+    if doubt := next(contradictions(log, columns, sim, jumpy), None):
+        if checked:
+            raise InputError(f"{path}: {doubt} (To use the log as it is, add --unchecked.)")
+        table.notes.append(f"{path}: {doubt}")
+    for speed, direction in (pair for pair in WINDS if pair[0] in numbers):
+        wind = signal(-numbers[[speed]].to_numpy() * _towards(numbers[direction]))
+        if len(wind.time_s):
+            return replace(log, wind=wind if (speed, direction) == WINDS[0] else _true_wind(wind, log))
     return log
 
 
-def _control_sources(sim: Simulation) -> list[dict[str, tuple[float, str]]]:
-    """For each control, the columns that can give it, best first: each with its full scale and where that is from."""
-    boat, sources = sim.boat, []
-    for name in sim.control_names:
-        ways, kind = {name: (1.0, "full travel")}, name.partition("_")[0]
-        if kind in ("throttle", "steering"):
-            ways[kind] = ways[name]
-        if kind == "steering":
-            ways["rudder_deg"] = boat.spec.steering.max_angle_deg, "the boat's steering.max_angle_deg"
-        for screw in boat.spec.propeller:
-            if name in ("throttle", throttle_of(boat, screw, True)):
-                ways["shaft_rpm"] = screw.max_shaft_rpm, "the boat's propeller.max_shaft_rpm"
-        sources.append(ways)
-    return sources
-
-
-def _control_column(table: Table, ways: Mapping[str, object], renamed: Mapping[str, str]) -> str:
-    if found := [name for name in ways if name in table.cells]:
-        return next((name for name in found if name in renamed), found[0])
-    name, *others = ways
-    unused = f" (all {-1 if name == 'sail_hoist' else 0} will do if it lay unused)"
-    raise table.lacks(name, "".join(f", nor {other!r}" for other in others) or unused)
-
-
-def _control(table: Table, column: str, values: Floats, full: float, source: str) -> Floats:
-    _refuse(table, column, abs(values) > _OVERTRAVEL * full, f"is outside {-full:g} to {full:g}, which is {source}")
-    return np.clip(values / full, -1.0, 1.0)
-
-
-def _place_columns(table: Table, renamed: Mapping[str, str]) -> tuple[str, str]:
-    for name in ("time_s", "heading_deg"):
-        if name not in table.cells:
-            raise table.lacks(name)
-    place = max((_METRES, _DEGREES), key=lambda pair: sum((name in table.cells) + (name in renamed) for name in pair))
-    for name in place:
-        if name not in table.cells:
-            raise table.lacks(name, "; a position is north_m and east_m, or lat_deg and lon_deg")
-    return place
-
-
-def _times(table: Table, numbers: Mapping[str, Floats]) -> tuple[Floats, slice]:
-    """Seconds from the start, and the order of the rows that goes with them."""
-    timed = np.flatnonzero(np.isfinite(numbers["time_s"]))
-    if len(timed) < 2:
-        raise InputError(f"{table.path}: column {table.titles['time_s']!r} has fewer than two times")
-    steps_s = np.diff(numbers["time_s"][timed])
-    order = slice(None, None, 1 if (steps_s > 0).any() else -1)
-    if order.step == 1 and (steps_s < 0).any():
-        cause = "is earlier than the row before; sort the rows, or put each run in a file of its own"
-        raise table.error("time_s", timed[np.argmax(steps_s < 0) + 1], cause)
-    headed = timed[np.isfinite(numbers["heading_deg"][timed])]
-    changes = np.diff(numbers["heading_deg"][headed]) != 0
-    shared = changes & (np.diff(numbers["time_s"][headed]) == 0)
+def _in_order(columns: Columns) -> pd.DataFrame:
+    """By time, and with the position as `north_m` and `east_m`."""
+    table, numbers = columns.table, columns.numbers.copy()
+    if columns.place == DEGREES:  # both are 0 until a receiver has a fix
+        numbers.loc[(numbers[list(DEGREES)] == 0).all(axis=1), "lat_deg"] = np.nan
+    fixes = numbers[list(columns.place)].dropna()
+    levers = [name for name, *_ in columns.controls.values()]
+    for name, count in (
+        {columns.place[0]: len(fixes)} | {name: numbers[name].count() for name in ["heading_deg", *levers]}
+    ).items():
+        if count < (1 if name in levers else 2):
+            raise InputError(f"{table.path}: column {table.titles[name]!r} has too few readings with a time: {count}")
+    numbers[["north_m", "east_m"]] = _positions_m(columns, fixes)
+    ordered = numbers.sort_values("time_s", kind="stable")
+    written_m, sorted_m = ((one["north_m"] + 1j * one["east_m"]).dropna().diff().abs() for one in (numbers, ordered))
+    if sorted_m.quantile(0.9) > 5 * written_m.quantile(0.99):
+        cause = "is earlier than the row before, and sorting makes no one track; put each run in a file of its own"
+        raise table.error("time_s", numbers["time_s"].diff() < 0, cause)
+    steps = ordered[["time_s", "heading_deg"]].dropna().diff()[1:]
+    shared = (changes := steps["heading_deg"] != 0) & (steps["time_s"] == 0)
     if shared.sum() > _MOST_SHARED_TIMES * changes.sum():
-        cause = "is also the time of the row before, as in much of the file; log fractions of a second"
-        raise table.error("time_s", headed[np.argmax(shared) + 1], cause)
-    # Rounded, so that a clock's large numbers give the very same times as a stopwatch.
-    return np.round(numbers["time_s"][order] - np.nanmin(numbers["time_s"]), 5), order
+        cause = "is also the time of another row, as in much of the file; log fractions of a second, and one run a file"
+        raise table.error("time_s", shared, cause)
+    return ordered
 
 
-def _positions_m(table: Table, place: tuple[str, str], numbers: Mapping[str, Floats]) -> Floats:
-    points = np.column_stack([numbers[name] for name in place])
-    if place == _DEGREES:
-        points[(points == 0).all(axis=1)] = np.nan  # what a receiver writes before it has a fix
-    if not len(fixes := points[np.isfinite(points).all(axis=1)]):
-        return points
-    middle = fixes[np.argsort(fixes[:, 0])[len(fixes) // 2]]
-    points = north_east_m(points[:, 0], points[:, 1], tuple(middle)) if place == _DEGREES else points - middle
-    for name, metres in zip(place, points.T, strict=True):
-        _refuse(table, name, abs(metres) > _FURTHEST_M, f"is over {_FURTHEST_M / 1000:g} km from the rest of the run")
-    return points - points[np.isfinite(points).all(axis=1)][0]
+def _positions_m(columns: Columns, fixes: pd.DataFrame) -> pd.DataFrame:
+    """From the first fix that is near the rest."""
+    points, middle = fixes.to_numpy(), tuple(fixes.quantile(0.5, interpolation="nearest"))
+    points = north_east_m(points[:, 0], points[:, 1], middle) if columns.place == DEGREES else points - middle
+    far = pd.Series(np.hypot(*points.T) > _FURTHEST_M, fixes.index)
+    if far.mean() > _MOST_WILD:
+        raise columns.table.error(columns.place[0], far, f"is over {_FURTHEST_M / 1000:g} km from the rest of the run")
+    columns.table.note(f"fixes over {_FURTHEST_M / 1000:g} km from the rest were set aside", fixes.index[far])
+    return pd.DataFrame(points - points[np.argmin(far)], fixes.index)[~far]
 
 
-def _wind_m_s(speed_m_s: Floats, from_deg: Floats) -> Floats:
-    return -speed_m_s[:, None] * np.column_stack([np.cos(np.radians(from_deg)), np.sin(np.radians(from_deg))])
+def _held(levers: pd.DataFrame, time_s: Floats) -> pd.DataFrame:
+    """A lever that is logged only when it moves stays where it is. One logged steadily is missed when it stops."""
+    held = levers.ffill()
+    unmoved = (held.diff() == 0).all(axis=1)
+    for name, lever in levers.items():
+        said_s = pd.Series(time_s, levers.index).where(lever.notna())
+        waits_s = said_s.dropna().diff()
+        repeats_s = waits_s[unmoved & (waits_s > 0)]
+        if len(repeats_s) > _FEWEST_REPEATS * len(waits_s) or waits_s.median() > _STEADY * waits_s.mean():
+            usual_s = np.fmax(repeats_s.quantile(0.9), waits_s.median())
+            held[name] = held[name].where(time_s - said_s.ffill() <= 2 * usual_s)
+    return held
 
 
-def _refuse(table: Table, column: str, wrong: np.ndarray, cause: str) -> None:
-    if wrong.any():
-        raise table.error(column, int(np.argmax(wrong)), cause)
+def _towards(bearing_deg: pd.Series) -> Floats:
+    return np.column_stack([np.cos(np.radians(bearing_deg)), np.sin(np.radians(bearing_deg))])
 
 
-def _notes(table: Table) -> tuple[str, ...]:
-    short = table.short_rows
-    return (f"{table.path}: rows cut short were left out: {len(short)}, the first in row {short[0]}",) if short else ()
+def _true_wind(apparent: Signal, log: Log) -> Signal:
+    turned = as_vectors(apparent.values) * np.exp(1j * log.heading.at(apparent.time_s)[:, 0])
+    return replace(apparent, values=np.column_stack([turned.real, turned.imag]) + log.position.rate_at(apparent.time_s))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harbor_gym.errors import InputError, refuse_unknown_options
 from harbor_gym.logs.log import Vectors, as_vectors
 from harbor_gym.logs.windows import MARKS, Windows
 from harbor_gym.naval.boat import Boat
@@ -29,10 +28,6 @@ class Tracks(NamedTuple):
 
 def make_simulation(boat: Boat, conditions: Mapping[str, Any], num_boats: int = 1) -> Simulation:
     """`conditions` are what the logs do not say about their runs."""
-    refuse_unknown_options(conditions, CONDITIONS)
-    for key, value in conditions.items():
-        if not isinstance(value, int | float):
-            raise InputError(f"{key} must be one value for a log, not {value!r}")
     return Simulation(boat, num_boats, 0, separate_throttles=True, **{"dof": 3, **conditions})
 
 

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import median_filter
 
 from harbor_gym.simulation import Floats
 
@@ -16,6 +17,7 @@ _WIDTHS_IN_INTERVALS = 2.5 * 1.4 ** np.arange(10)
 _LEAST_SAMPLES, _MOST_SAMPLES = 5, 160  # under one parabola
 _TRIED_SAMPLES = 600
 _SLOPE_WIDENING = 1.3  # a slope is noisier than a value
+_NEIGHBOURS, _WILD_STEPS = 7, 6.0  # a wild sample is this many usual steps from the median of those round it
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Signal:
         whole = whole[np.diff(time_s[whole], append=np.inf) > 0]
         return cls(time_s[whole], values[whole], scale_s)
 
-    def _only(self, kept: NDArray[np.bool_] | NDArray[np.intp]) -> Self:
+    def only(self, kept: NDArray[np.bool_] | NDArray[np.intp]) -> Self:
         return type(self)(self.time_s[kept], self.values[kept], self.scale_s)
 
     @cached_property
@@ -46,14 +48,33 @@ class Signal:
         """A longer silence than this is not bridged."""
         return max(_GAP_INTERVALS * self.interval_s, self.scale_s) + 1e-3
 
+    def wild(self, least_step: float) -> NDArray[np.bool_]:
+        """Samples that lie far off their neighbours, or that follow a jump. Leaving out the latter makes a gap."""
+        is_new = np.linalg.norm(np.diff(self.values, axis=0, prepend=np.inf), axis=1) > 0
+        new, held = self.only(is_new), np.cumsum(is_new) - 1
+        least_step *= 1 + 2 * (min(new.interval_s, 5 * self.interval_s) / self.scale_s) ** 2  # the boat can swerve
+        steps = np.linalg.norm(np.diff(new.values, axis=0, prepend=new.values[:1]), axis=1)
+        usual = np.maximum(median_filter(steps, _NEIGHBOURS + 2, mode="mirror"), np.median(steps))
+        most = np.maximum(_WILD_STEPS * usual, least_step)[held]
+        middles = median_filter(new.values, (_NEIGHBOURS, 1), mode="mirror")
+        wild = np.linalg.norm(new.values - middles, axis=1)[held] > most
+        tame = self.only(~wild).without_holds(least_step)
+        intervals = np.maximum(np.diff(tame.time_s) / (tame.interval_s or 1.0), 1)
+        jumps = np.linalg.norm(np.diff(tame.values, axis=0), axis=1) / intervals
+        for time_s in tame.time_s[1:][jumps > most[np.searchsorted(self.time_s, tame.time_s[1:])]]:
+            wild[slice(*np.searchsorted(self.time_s, [time_s, time_s + tame.gap_s]))] = True
+        # Two instruments by turns make every step a jump there and back.
+        bends = np.linalg.norm(np.diff(new.values, 2, axis=0), axis=1)
+        return wild | ((bends > 1.5 * least_step).sum() > max(len(bends) / 2, _NEIGHBOURS))
+
     def without_holds(self, small_step: float) -> Self:
         """A logger repeats a slow instrument's last value. A long repeat is real only if a small step ends it."""
         steps = np.linalg.norm(np.diff(self.values, axis=0), axis=1)
         is_new = np.concatenate([[True], steps > 0])
         lasts_s = np.diff(self.time_s[is_new], append=self.time_s[-1])
-        is_long = lasts_s > min(self._only(is_new).gap_s, _GAP_INTERVALS * self.scale_s) * (is_new.sum() > 1)
+        is_long = lasts_s > min(self.only(is_new).gap_s, _GAP_INTERVALS * self.scale_s) * (is_new.sum() > 1)
         is_still = is_long & (np.append(steps[steps > 0], 0.0) <= small_step)
-        return self._only(is_new | is_still[np.cumsum(is_new) - 1])
+        return self.only(is_new | is_still[np.cumsum(is_new) - 1])
 
     def averaged(self) -> Self:
         """A very fast log at a rate that is quick to smooth."""

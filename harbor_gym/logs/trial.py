@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from harbor_gym.errors import InputError
+from harbor_gym.errors import InputError, refuse_unknown_options
+from harbor_gym.logs.columns import OF_CAPTURES, Dialect, control_sources
 from harbor_gym.logs.log import Log
 from harbor_gym.logs.reading import read_log
-from harbor_gym.logs.replay import Tracks, make_simulation, needed_dof, rms_errors
+from harbor_gym.logs.replay import CONDITIONS, Tracks, make_simulation, needed_dof, rms_errors
 from harbor_gym.logs.windows import Windows, cut_windows, usual_horizon_s, why_no_window
 from harbor_gym.naval.boat import Boat
 
@@ -47,13 +48,26 @@ def load_trial(
     horizon_s: float | None,
     renamed: Mapping[str, str],
     antenna_m: complex,
-    conditions: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    units: Mapping[str, str] | None = None,
+    checked: bool = True,
 ) -> Trial:
+    """`settings` are what the logs do not say. Unless `checked`, a log that contradicts itself only draws a warning."""
     if len(paths) > MAX_LOGS:
         raise InputError(f"{len(paths):,} logs are more than the limit of {MAX_LOGS}")
     if not abs(antenna_m) <= boat.length_m:
         raise InputError(f"--antenna is in metres from amidships, so it must be within {boat.length_m:g} of it")
+    for key, value in settings.items():
+        if not (isinstance(value, int | float) and np.isfinite(value)):
+            raise InputError(f"{key} must be one value for a log, not {value!r}")
+    conditions = {key: value for key, value in settings.items() if key in CONDITIONS}
     sim = make_simulation(boat, conditions)
-    logs = [read_log(path, sim, renamed, antenna_m) for path in paths]
+    ranges = {name: (-full, full) for ways in control_sources(sim).values() for name, (full, _) in ways.items()}
+    refuse_unknown_options(settings, [*CONDITIONS, *(ranges := ranges | OF_CAPTURES)])
+    given = {key: value for key, value in settings.items() if key not in CONDITIONS}
+    for key, value in given.items():
+        if not ranges[key][0] <= value <= ranges[key][1]:
+            raise InputError("{} must be from {:g} to {:g}, not {:g}".format(key, *ranges[key], value))
+    logs = [read_log(path, sim, Dialect(renamed, units or {}, given), antenna_m, checked) for path in paths]
     windows = cut_windows(logs, sim, usual_horizon_s(logs, boat.length_m) if horizon_s is None else horizon_s)
     return Trial(logs, windows, {"dof": needed_dof(boat, windows), **conditions})

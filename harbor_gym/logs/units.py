@@ -1,41 +1,56 @@
-"""Catching a column in the wrong unit or sense, by comparing it with the track. The thresholds are assumed."""
+"""Columns in other units and senses than ours."""
 
-import numpy as np
+import math
+import re
+from collections.abc import Mapping
+
+import pandas as pd
 
 from harbor_gym.errors import InputError
-from harbor_gym.logs.log import VELOCITIES, Log, as_vectors
-from harbor_gym.logs.table import Table
+from harbor_gym.logs.table import plain_name
 
-_ALIKE = 0.9  # the correlation above which two series are the same motion
-_SAME_UNIT = (0.65, 1.5)
-_CLEARLY_TRUER = 0.15  # in the share of the motion that is along the keel
-_FASTEST_M_S = 100.0
+_KNOT_M_S, _RADIAN_DEG = 1852 / 3600, math.degrees(1)
+SPEEDS = {"kn": _KNOT_M_S, "km/h": 1 / 3.6, "mph": 0.44704, "ft/s": 0.3048, "cm/s": 0.01}
+# By the end of a column's name.
+_FACTORS = {
+    "_deg_s": {"rad/s": _RADIAN_DEG, "deg/min": 1 / 60},
+    "_m_s": SPEEDS,
+    "_deg": {"rad": _RADIAN_DEG, "ddeg": 0.1, "cdeg": 0.01},
+    "_m": {"ft": 0.3048, "cm": 0.01, "mm": 0.001, "km": 1000.0},
+    "_s": {"ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "days": 86_400.0},
+    "": {"percent": 0.01},
+}
+_SPELLINGS = {
+    "kn": "kn|kts?|knots?",
+    "km/h": "km_?h|kph",
+    "rad": "rad|radians",
+    "ft": "ft|feet",
+    "rad/s": "rad|radians",
+}
+_SPELLINGS |= {"deg/min": "min", "ms": "ms|msec|millis|milliseconds"}
 
 
-def check_units(log: Log, table: Table, length_m: float) -> None:
-    times_s = log.sample_times_s
-    if len(times_s) < 2 or np.ptp(log.position.values, axis=0).max() < length_m:
-        return
+def units_of(column: str) -> Mapping[str, float]:
+    return next(units for ending, units in _FACTORS.items() if column.endswith(ending))
 
-    def doubt(column: str, cause: str) -> InputError:
-        rows = f"rows {table.rows[0]} to {table.rows[-1]}"
-        return InputError(f"{table.path}: column {table.titles[column]!r}, {rows}: {cause}")
 
-    moving, heading = as_vectors(log.position.rate_at(times_s)), log.heading.at(times_s)[:, 0]
-    if (speed_m_s := np.median(abs(moving))) > _FASTEST_M_S:
-        raise doubt("time_s", f"the boat would make {speed_m_s:.0f} m/s. Are these seconds, and positions as named?")
-    if np.abs(np.sin(log.heading.values / 2)).max() <= np.sin(np.radians(np.pi)):
-        as_read = np.degrees(np.angle(np.exp(1j * heading)))
-        in_degrees, in_radians = (abs((moving * np.exp(-1j * angle)).real).sum() for angle in (heading, as_read))
-        if np.ptp(as_read) > 0 and in_radians - in_degrees > _CLEARLY_TRUER * abs(moving).sum():
-            raise doubt("heading_deg", "it agrees with the track only if it is in radians; give degrees")
-    tracked = log.tracked_motion_at(times_s)
-    for name in log.velocities.keys() - {"sway_m_s"}:  # sway is too small, and too much changed by the antenna's place
-        known = log.velocities[name].covers(times_s, times_s)
-        logged, seen = log.velocities[name].at(times_s[known])[:, 0], tracked[known, VELOCITIES.index(name)]
-        if abs(logged @ seen) > _ALIKE * np.linalg.norm(logged) * np.linalg.norm(seen):
-            ratio = logged @ seen / (seen @ seen)
-            if not _SAME_UNIT[0] < ratio < _SAME_UNIT[1]:
-                raise doubt(
-                    name, f"it is {ratio:.2g} times what the track shows. Is it {name}, and the time in seconds?"
-                )
+def unit_in(title: str, column: str) -> str:
+    """The unit that a title such as "Wind (knots)" names, if it is not ours."""
+    words = f"_{plain_name(title)}_"
+    return next(
+        (unit for unit in units_of(column) if re.search(f"_({_SPELLINGS.get(unit, plain_name(unit))})_", words)), ""
+    )
+
+
+def converted(values: pd.Series, column: str, steps: str) -> pd.Series:
+    """Into our unit and sense, by steps such as "rad,from_east" or "-1500,x0.002"."""
+    for step in filter(None, steps.lower().replace(" ", "").split(",")):
+        if step in (factors := {**units_of(column), "negated": -1.0}):
+            values = values * factors[step]
+        elif step == "from_east" and column.endswith("_deg"):
+            values = 90 - values
+        elif re.fullmatch(r"(x-?|[+-])\d{1,12}(\.\d*)?(e-?\d)?", step):
+            values = values * float(step[1:]) if step[0] == "x" else values + float(step)
+        else:
+            raise InputError(f"--unit {column}: {step!r} is none of {', '.join(factors)}, from_east, x2.5, +20 or -20")
+    return values

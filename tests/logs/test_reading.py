@@ -1,79 +1,37 @@
 """One run, saved in the ways that people save logs."""
 
-from datetime import datetime, timedelta
+import sys
 
 import numpy as np
-import pyproj
 import pytest
 
-import harbor_gym as hg
-from harbor_gym.logs import table
-from scripts.validation.made_logs import make_runs
+from harbor_gym.logs import spreadsheets
 from tests.commands import refusal, run
-
-VELOCITIES = ("surge_m_s", "sway_m_s", "yaw_rate_deg_s")
-
-
-@pytest.fixture(scope="module")
-def columns():
-    (made,) = make_runs(hg.load_boat("runabout"), 1, 60, seed=4, noise=0)
-    assert np.abs(np.diff(made["heading_deg"])).max() > 350, "the heading must wrap"
-    return made
-
-
-def text_of(columns, separator=","):
-    rows = zip(*(np.asarray(values).tolist() for values in columns.values()), strict=True)
-    return "".join(separator.join(map(str, row)) + "\n" for row in [columns, *rows])
-
-
-def without(columns, *names):
-    return {name: values for name, values in columns.items() if name not in names}
+from tests.logs.runs import (
+    VELOCITIES,
+    as_shaft_and_rudder,
+    assert_same,
+    clock,
+    from_antenna,
+    on_earth,
+    only,
+    text_of,
+    unevenly,
+    with_cell,
+    without,
+)
 
 
-def with_cell(columns, name, index, cell):
-    return columns | {name: [cell if n == index else value for n, value in enumerate(columns[name].tolist())]}
+def on_change(columns, *names):
+    return columns | {name: np.where(np.diff(columns[name], prepend=9) == 0, "", columns[name]) for name in names}
 
 
-def clock(columns, form):
-    start = datetime(2024, 5, 1, 23, 59, 30)
-    return columns | {"time_s": [f"{start + timedelta(seconds=s):{form}}" for s in columns["time_s"].tolist()]}
+def noted(columns, **notes):
+    return text_of(columns | {"note": [notes.get(f"row_{n + 2}", "") for n in range(len(columns["time_s"]))]})
 
 
-def on_earth(columns):
-    chart = pyproj.Proj(proj="aeqd", lat_0=-41.3, lon_0=180, ellps="WGS84")
-    lon, lat = chart(columns["east_m"], columns["north_m"], inverse=True)
-    return without(columns, "north_m", "east_m") | {"lat_deg": lat, "lon_deg": lon}
-
-
-def from_antenna(columns):
-    arm = (2 - 0.8j) * np.exp(1j * np.radians(columns["heading_deg"]))
-    return columns | {"north_m": columns["north_m"] + arm.real, "east_m": columns["east_m"] + arm.imag}
-
-
-def as_shaft_and_rudder(columns):
-    spec = hg.load_boat("runabout").spec
-    top_rpm, full_deg = spec.propeller[0].max_shaft_rpm, spec.steering.max_angle_deg
-    measured = {"shaft_rpm": top_rpm * columns["throttle"], "rudder_deg": full_deg * columns["steering"]}
-    return without(columns, "throttle", "steering") | measured
-
-
-def only(columns, kept):
-    return {name: values[kept] for name, values in columns.items()}
-
-
-def unevenly(columns):
-    """A third of the rows are lost, but none in which a control moves."""
-    moves = (np.diff(columns["throttle"], prepend=9) != 0) | (np.diff(columns["steering"], prepend=9) != 0)
-    return only(columns, moves | (np.random.default_rng(0).random(len(moves)) > 1 / 3))
-
-
-@pytest.fixture
-def replay(tmp_path):
-    def replay(text, *words, command=lambda *words: run(*words).json):
-        (tmp_path / "log.csv").write_bytes(text.encode())
-        return command("boat", "replay", "runabout", tmp_path / "log.csv", "--horizon", 5, "--json", *words)
-
-    return replay
+def during(columns, name, value, from_s, to_s):
+    return columns | {name: np.where((columns["time_s"] >= from_s) & (columns["time_s"] < to_s), value, columns[name])}
 
 
 def test_a_boat_follows_its_own_log_and_another_boat_does_not(columns, replay):
@@ -97,7 +55,28 @@ SAME = {
     "shaft and rudder": lambda c: [text_of(as_shaft_and_rudder(c))],
     "an antenna": lambda c: [text_of(from_antenna(c)), "--antenna", "2,-0.8"],
     "other names": lambda c: [text_of(c).replace("heading_deg", "HDG (T)"), "--column", "heading_deg=HDG (T)"],
+    "UTF-16": lambda c: [text_of(c, "\t").replace("\n", "\r\n").encode("utf-16")],
+    "Windows' own encoding": lambda c: [("Måling, 5 °C\n" + text_of(c)).encode("cp1252")],
+    "columns of spaces": lambda c: [" " + text_of(c, "   ").replace("\n", " \n ")],
+    "commas at the end": lambda c: [text_of(c).replace("\n", ",,,\n").replace(",,,", "", 1)],
+    "a row of units, and the header again": lambda c: [text_of(c).replace("\n", "\ns,m,m\n" + ",".join(c) + "\n", 1)],
+    "footers": lambda c: [text_of(c) + "End of log,,,,\nMean" + ",1.5" * (len(c) - 1) + "\n"],
+    "a row cut short": lambda c: [text_of(c).replace("\n30.0,", "\n29.95,3.1,-e\n30.0,")],
+    "notes in quotes": lambda c: [noted(c, row_50='"buoy, to port"', row_70='"two\nlines"', row_90='a 12" gap')],
+    "rows in any order": lambda c: [text_of(only(c, np.random.default_rng(0).permutation(len(c["time_s"]))))],
+    "every row twice": lambda c: [text_of(c) + text_of(c)],
+    "levers only when they move": lambda c: [text_of(on_change(c, "throttle", "steering"))],
+    "one lever only when it moves": lambda c: [text_of(on_change(c, "throttle"))],
+    "wind in knots, and so titled": lambda c: [
+        text_of(c | {"wind_speed_m_s": c["wind_speed_m_s"] * 3600 / 1852}).replace("wind_speed_m_s", "TWS (kts)"),
+        *("--column", "wind_speed_m_s=TWS (kts)"),
+    ],
 }
+CLOCKS = [
+    "%H:%M:%S.%f+02:00", "%Y/%m/%d %H:%M:%S.%f +0200", "%d.%m.%Y %H:%M:%S.%f", "%m/%d/%Y %I:%M:%S.%f %p", "%M:%S.%f",
+    "%Y%m%dT%H%M%S.%fZ", "%a %b %d %H:%M:%S.%f CEST %Y", "%Y-%m-%d %H:%M:%S.%f UTC", "%d %B %Y %H:%M:%S.%f GMT-5",
+]  # fmt: skip
+SAME |= {form: lambda c, form=form: [text_of(clock(c, form))] for form in CLOCKS}
 NEARLY_SAME = {
     "uneven rates": unevenly,
     "a gap": lambda c: only(c, (c["time_s"] < 25) | (c["time_s"] > 31)),
@@ -109,10 +88,7 @@ NEARLY_SAME = {
 
 @pytest.mark.parametrize("way", SAME)
 def test_another_way_of_writing_gives_the_same_result(way, columns, replay):
-    clean, result = replay(text_of(columns)), replay(*SAME[way](columns))
-    assert result["windows"] == clean["windows"]
-    for guess in ("model", "constant_velocity"):
-        assert result[guess] == pytest.approx(clean[guess], abs=2e-3)
+    assert_same(replay(*SAME[way](columns)), replay(text_of(columns)))
 
 
 @pytest.mark.parametrize("way", NEARLY_SAME)
@@ -123,20 +99,54 @@ def test_a_poorer_log_still_shows_that_the_boat_is_right(way, columns, replay):
     assert result["model"]["heading_deg"] < 0.6
 
 
+def test_a_lever_that_stops_being_logged_is_not_held(columns, replay):
+    result = replay(text_of(during(columns, "throttle", np.nan, 20, 40)))
+    assert 15 < result["windows"] < 30
+    assert result["model"]["position_m"] < 0.01
+
+
+SET_ASIDE = {
+    "in 'north_m' were set aside: 1, the first in row 302": lambda c: during(c, "east_m", 90, 30, 30.1),
+    "in 'north_m' were set aside: 1, the first in row 2": lambda c: during(c, "east_m", 90, 0, 0.1),
+    "in 'heading_deg' were set aside: 3,": lambda c: during(c, "heading_deg", c["heading_deg"] + 180, 30, 30.3),
+    "in 'yaw_rate_deg_s' were set aside: 1,": lambda c: during(c, "yaw_rate_deg_s", 300, 30, 30.1),
+    "jumps in 'north_m'": lambda c: during(c, "north_m", c["north_m"] + 15, 30, 99),
+    "km from the rest were set aside: 2,": lambda c: during(on_earth(c), "lat_deg", 12.5, 30, 30.2),
+    "511 in 'heading_deg' were set aside as \"not available\": 50,": lambda c: during(c, "heading_deg", 511, 30, 35),
+    "91 in 'lat_deg'": lambda c: during(on_earth(c), "lat_deg", 91, 30, 35),
+    "-9999 in 'throttle'": lambda c: during(c, "throttle", -9999, 30, 35),
+    "655.35 in 'wind_speed_m_s'": lambda c: during(c, "wind_speed_m_s", 655.35, 30, 35),
+}
+
+
+@pytest.mark.parametrize("warning", SET_ASIDE)
+def test_wild_and_unavailable_values_are_set_aside_and_counted(warning, columns, replay):
+    result = replay(text_of(SET_ASIDE[warning](columns)))
+    assert [warning in said for said in result["warnings"]] == [True]
+    assert result["windows"] > 35
+    assert result["model"]["position_m"] < 0.02
+    assert result["model"]["heading_deg"] < 0.2
+
+
 REFUSED = {
+    "row 302 opens a quote": lambda c: noted(c, row_302='"buoy to port'),
+    "row 50 opens a quote": lambda c: noted(c, row_50='"buoy to port', row_400='"another'),
+    "row 302 has more than the header's 12 cells; remove": lambda c: noted(c, row_302="buoy,MARK"),
+    "row 603: '0.0' is earlier": lambda c: text_of(c) + text_of(c | {"east_m": c["east_m"] + 50}).partition("\n")[2],
+    "row 302: 'noon' is not a time": lambda c: text_of(
+        c | {"time_s": np.where(c["time_s"] < 30, c["time_s"].astype(str), "noon")}
+    ),
     "column 'east_m', row 12: '12 m'": lambda c: text_of(with_cell(c, "east_m", 10, "12 m")),
     "column 'east_m', row 12: '1,200' is ambiguous": lambda c: text_of(with_cell(c, "east_m", 10, "1,200"), ";"),
     "column 'throttle', row 7: '40.0' is outside": lambda c: text_of(with_cell(c, "throttle", 5, 40)),
-    "column 'time_s', row 102: '0.0' is earlier": lambda c: text_of(with_cell(c, "time_s", 100, 0.0)),
     "log fractions of a second": lambda c: text_of(clock(c, "%H:%M:%S")),
     "--column heading_deg=NAME": lambda c: text_of(without(c, "heading_deg")),
     "no column 'steering', nor 'rudder_deg'": lambda c: text_of(without(c, "steering")),
     "both called 'east_m'": lambda c: text_of(c | {"East_m": c["north_m"]}),
-    "only if it is in radians": lambda c: text_of(c | {"heading_deg": np.radians(c["heading_deg"])}),
-    "1.9 times what the track shows": lambda c: text_of(c | {"surge_m_s": 1.94 * c["surge_m_s"]}),
     "separate the cells by semicolons": lambda c: text_of(c).replace(".", ","),
     "no window of 5 s": lambda c: text_of(only(c, slice(30))),
     "is a header": lambda c: "",
+    "too few readings": lambda c: ",".join(c),
 }
 
 
@@ -146,9 +156,37 @@ def test_what_is_ambiguous_is_refused_with_its_place(message, columns, replay):
 
 
 def test_a_log_past_the_limits_is_refused(replay, monkeypatch):
-    assert "limit of 500,000 rows" in replay("time_s\n" + "0\n" * table.MAX_LOG_ROWS, command=refusal)
-    monkeypatch.setattr(table, "MAX_LOG_BYTES", 10)
+    assert "limit of 500,000 rows" in replay("time_s\n" + "0\n" * spreadsheets.MAX_TABLE_ROWS, command=refusal)
+    monkeypatch.setattr("harbor_gym.logs.columns.MAX_TABLE_BYTES", 10)
     assert "limit of 10 bytes" in replay("time_s,heading_deg\n", command=refusal)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("--unit", "heading_deg=kn"), "'kn' is none of rad"),
+        (("--unit", "rudder_deg=negated"), "would do nothing"),
+        (("--set", "gear_ratio=2"), "would do nothing"),
+        (("--set", "steering=3"), "from -1 to 1"),
+        (("--set", "stearing=0"), "did you mean 'steering'"),
+    ],
+)
+def test_an_option_that_cannot_act_is_refused(words, message, columns, replay):
+    assert message in replay(text_of(columns), *words, command=refusal)
+
+
+def test_without_pandas_the_extra_is_named(replay, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    assert "harbor-gym[logs]" in replay("", command=refusal)
+
+
+def test_a_plot_replaces_only_an_earlier_plot(columns, replay, tmp_path):
+    (plot := tmp_path / "tracks.png").write_text("a photograph")
+    assert "already exists" in replay(text_of(columns), "--plot", plot, command=refusal)
+    assert plot.read_text() == "a photograph"
+    for words in (["--overwrite"], []):
+        replay(text_of(columns), "--plot", plot, *words)
+        assert plot.read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_plot_shows_a_name_as_text(columns, tmp_path):
