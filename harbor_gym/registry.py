@@ -20,6 +20,7 @@ TASKS: dict[str, Registration] = {}
 """By command-line name, in order of registration."""
 NEWEST = {"docking": "docking-v1", "crosswind": "crosswind-v1", "seakeeping": "seakeeping-v1"}
 """What the names without a version stand for."""
+STAND_INS = {"HarborDocking-v1": "HarborArrival-v0"}  # whose agents serve where none of an id's own fits
 
 
 def register_task(id: str, task: type | str, name: str | None = None) -> None:

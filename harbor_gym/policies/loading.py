@@ -16,7 +16,7 @@ from harbor_gym.policies.memory import Policy, as_policy
 from harbor_gym.policies.network import Network, read_network
 from harbor_gym.policies.pilots import make_pilot
 from harbor_gym.policies.sb3_files import locate, names_sb3_model
-from harbor_gym.registry import TASKS, Registration, newest_among
+from harbor_gym.registry import STAND_INS, TASKS, Registration, newest_among
 from harbor_gym.specs.files import bundled
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 KEYWORDS = ("pretrained", "pilot", "random", "mpc")
 VARIANT_OPTIONS = ("berth", "oars")
 """Options that make a task a different job, for which an agent trained without them is of no use."""
-_STAND_INS = {"HarborDocking-v1": "HarborArrival-v0"}  # whose agents serve where none of the task's own fits
 
 
 def load_policy(source: str | os.PathLike[str]) -> Policy:
@@ -127,7 +126,7 @@ def pretrained(registration: Registration, batch: "Batch") -> str:
     variant, names = variant_of(batch.task), (batch.observation_names, batch.task.action_names)
     agents = {name: read_network(path) for name, path in shipped_agents().items()}
     fitting = {name: network.header for name, network in agents.items() if not network.misfit(*names)}
-    for task in (registration.id, _STAND_INS.get(registration.id)):
+    for task in (registration.id, STAND_INS.get(registration.id)):
         for name, header in fitting.items():
             if header.task == task and header.variant in (variant, variant | {"berth": "any"}):
                 return name
