@@ -17,19 +17,19 @@ from harbor_gym.naval.assembly import build_model, resting_state
 from harbor_gym.naval.boat import Boat
 from harbor_gym.naval.loading import load_boat
 from harbor_gym.physics import fleet, touches
-from harbor_gym.physics.contact import CONTACT, berth_salts
+from harbor_gym.physics.contact import CONTACT
 from harbor_gym.physics.fleet import Fleet
 from harbor_gym.physics.forces import SOURCES
 from harbor_gym.physics.joystick import AXES
-from harbor_gym.physics.obstacles import is_present, mooring_codes
 from harbor_gym.physics.state import STATE
 from harbor_gym.physics.weather import SCALES
 from harbor_gym.simulation import arguments, tables
 from harbor_gym.simulation.arguments import MAX_DISTANCE_M, MAX_SPEED, Floats, Mask, Seed, as_floats, as_indices
+from harbor_gym.simulation.berths import clear_berths, neighbours_present
 from harbor_gym.simulation.devices import CPU, make_backend, on_host
 from harbor_gym.simulation.elements import Elements, points_for_each
 from harbor_gym.simulation.host import Host
-from harbor_gym.simulation.snapshots import Snapshot, make_nominal, refuse_differences
+from harbor_gym.simulation.snapshots import Snapshot, make_nominal, refuse_differences, setting_of
 from harbor_gym.specs.files import validate
 from harbor_gym.specs.harbor import Harbor, load_harbor
 from harbor_gym.specs.simulation import Settings
@@ -89,8 +89,6 @@ class Simulation:
         self.states, self.contacts = np.zeros(self.num_boats, STATE), np.zeros(self.num_boats, CONTACT)
         self.reset(secrets.randbits(63) if seed is None else seed)
 
-    # Kernels, and where they run
-
     @property
     def fleet(self) -> Fleet:
         """The arrays, as kernels take them."""
@@ -99,9 +97,8 @@ class Simulation:
         records = self.model, elements.climate, self._resting, self.scene, self.states, self.contacts
         return Fleet(*records, *optional)
 
-    @property
-    def launch(self) -> Callable[..., None]:
-        return self.backend.launch
+    def launch(self, per_boat: Callable[..., None], *arguments: Any, mask: Any = None) -> None:
+        self.backend.launch(per_boat, *arguments, mask=mask)
 
     @property
     def device(self) -> Any:
@@ -174,17 +171,7 @@ class Simulation:
     @on_host
     def clear_berth(self, berths: ArrayLike, mask: ArrayLike | None = None) -> None:
         """Until its next reset, a boat finds no neighbour in this of its harbour's `berths`: one index, or one each."""
-        if not (most := max((len(harbor.berths) for harbor in self.harbors), default=0)):
-            raise InputError("clear_berth needs a harbour with berths")
-        indices, chosen = as_indices("berths", berths, most), self.backend.as_mask(mask)
-        if len(indices) not in (1, self.num_boats):
-            raise InputError(f"berths must be one index, or one for each of the {self.num_boats} boats")
-        indices, vacant = np.broadcast_to(indices, self.num_boats), self.contacts["vacant"].copy()
-        for number in np.unique(self.harbor_index[chosen]):
-            salts, there = berth_salts(self.harbors[number]), chosen & (self.harbor_index == number)
-            vacant[there] = salts[as_indices(f"berths of {self.harbors[number].name}", indices[there], len(salts))]
-        self.contacts["vacant"] = vacant
-        self.contacts["clearance_m"][chosen] = 0.0  # so that each looks round again
+        clear_berths(self.harbors, self.contacts, berths, self.backend.as_mask(mask))
 
     @property
     def weather(self) -> Weather:
@@ -326,11 +313,7 @@ class Simulation:
     @on_host
     def neighbours(self, index: int) -> Mask:
         """Which of its harbour's `moored` are there in this boat's episode."""
-        contact = self.contacts[as_indices("index", index, self.num_boats)[0]]
-        if not self.harbors:
-            return np.zeros(0, np.bool_)
-        salts, thresholds = mooring_codes(self.harbors[contact["harbor"]]).T
-        return np.asarray(is_present(salts, thresholds, contact["key"], contact["vacant"]))
+        return neighbours_present(self.harbors, self.contacts[as_indices("index", index, self.num_boats)[0]])
 
     def ranges(self, count: int, max_range_m: float) -> NDArray[np.float32]:
         """Distances from the centre of gravity to obstacles, along even rays from dead ahead clockwise."""
@@ -368,13 +351,13 @@ class Simulation:
     @on_host
     def snapshot(self) -> Snapshot:
         records = self.states.copy(), self.contacts.copy(), self._seas_of(np.arange(self.num_boats))
-        return Snapshot(self.weather, *records, self._setting(whole=True))
+        return Snapshot(self.weather, *records, setting_of(self, whole=True))
 
     @on_host
     def restore(self, saved: Snapshot) -> None:
         if not isinstance(saved, Snapshot):
             raise InputError(f"restore takes what snapshot() returns, not {type(saved).__name__}")
-        refuse_differences("snapshot", saved.setting, self._setting(whole=True))
+        refuse_differences("snapshot", saved.setting, setting_of(self, whole=True))
         self.elements.use(saved.weather)
         self.elements.set_seas(copy.copy(saved.seas))
         self.states[:], self.contacts[:] = saved.states, saved.contacts
@@ -398,7 +381,7 @@ class Simulation:
 
         `nominal` leaves out what a planner cannot know: gusts, waves and the spreads.
         """
-        refuse_differences("other simulation", other._setting(), self._setting())
+        refuse_differences("other simulation", setting_of(other), setting_of(self))
         rows = np.arange(other.num_boats) if boats is None else as_indices("boats", boats, other.num_boats)
         if len(rows) != self.num_boats:
             raise InputError(f"boats must name {self.num_boats} boats to copy, not {len(rows)}")
@@ -415,8 +398,3 @@ class Simulation:
 
     def _seas_of(self, rows: NDArray[np.intp]) -> np.ndarray | None:
         return self.elements.seas[rows] if self.elements.has_waves else None
-
-    def _setting(self, whole: bool = False) -> dict[str, Any]:
-        specs = [harbor.spec for harbor in self.harbors]
-        setting = {"boat": self.boat.given, "harbour": specs, "controls": self.control_names, "idle": self.idle}
-        return setting | ({"number of boats": self.num_boats, "dof": self.dof} if whole else {})

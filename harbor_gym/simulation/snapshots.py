@@ -22,6 +22,12 @@ class Snapshot:
     """What the records mean nothing without."""
 
 
+def setting_of(sim: Any, whole: bool = False) -> dict[str, Any]:
+    specs = [harbor.spec for harbor in sim.harbors]
+    setting = {"boat": sim.boat.given, "harbour": specs, "controls": sim.control_names, "idle": sim.idle}
+    return setting | ({"number of boats": sim.num_boats, "dof": sim.dof} if whole else {})
+
+
 def refuse_differences(source: str, theirs: dict[str, Any], ours: dict[str, Any]) -> None:
     if differing := [name for name in ours if theirs[name] is not ours[name] and theirs[name] != ours[name]]:
         raise InputError(f"the {source} differs from this simulation in its {' and '.join(differing)}")
