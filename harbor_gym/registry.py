@@ -53,7 +53,8 @@ def find_task(name_or_id: str, trained_in: str | None = None) -> Registration:
     for registration in TASKS.values():
         if name_or_id in (registration.name, registration.id, f"harbor_gym:{registration.id}"):
             return registration
-    raise InputError(f"unknown task {name_or_id!r}; {suggest(str(name_or_id), [*TASKS, *NEWEST])}")
+    advice = suggest(str(name_or_id), [*TASKS, *NEWEST])
+    raise InputError(f"unknown task {name_or_id!r} (one of your own needs --import MODULE); {advice}")
 
 
 def family(name: str) -> str:

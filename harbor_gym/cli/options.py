@@ -94,14 +94,11 @@ def as_setting(value: Any) -> str:
     return value if isinstance(value, str) and parse_value(value) == value else json.dumps(value)
 
 
-def import_arguments() -> list[str]:
-    return [word for module in imported_modules for word in ("--import", module)]
-
-
 def command_line(*words: object, assignments: Iterable[str] | None = None) -> str:
     """A command for the user to copy, quoted for the shell."""
     settings = [word for assignment in assignments or () for word in ("--set", assignment)]
-    return shell_command(["harbor-gym", *map(str, words), *settings, *import_arguments()])
+    imports = [word for module in imported_modules for word in ("--import", module)]
+    return shell_command(["harbor-gym", *map(str, words), *settings, *imports])
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

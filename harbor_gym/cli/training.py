@@ -131,10 +131,9 @@ def sweep(
     as_json: JsonOption = False,
 ) -> None:
     """Train every seed with every combination of settings. Run it again to finish what is left."""
-    from harbor_gym.training.cluster import run_on_ray
     from harbor_gym.training.config import resolve_config
     from harbor_gym.training.runs import RUNS, RunFolder
-    from harbor_gym.training.sweep import MAX_RUNS, Job, run_locally, usable_cores
+    from harbor_gym.training.sweep import MAX_RUNS, Job, run_locally, run_on_ray, usable_cores
 
     name = task if task in NEWEST else find_task(task).name
     out = out or RUNS / f"{name}-sweep"

@@ -38,8 +38,10 @@ class Setting:
 
     def remark(self, batch: Batch) -> None:
         """Say where the policy runs otherwise than it was trained, or which figures a model runs behind."""
-        name = loading.pretrained(self.task, batch) if self.policy == "pretrained" else self.policy
-        if names_sb3_model(name):
+        if (name := self.policy) == "pretrained":
+            agent = loading.pretrained(self.task, batch)
+            self._compare(agent.name, loading.load_network(agent).header)
+        elif names_sb3_model(name):
             figures = locate(name).figures
             note(f"{name} uses " + (f"the VecNormalize figures in {figures}" if figures else "no VecNormalize figures"))
         elif loading.names_a_network(name):

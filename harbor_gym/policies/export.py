@@ -12,7 +12,6 @@ FORMAT = 1
 INPUT, OUTPUT = "observations", "actions"
 # Old enough for the runtimes found on small computers.
 _OPSET, _IR_VERSION = 13, 7
-_OPERATORS = {"tanh": "Tanh", "relu": "Relu"}
 
 
 def _stages(network: Network) -> list[tuple[Any, ...]]:
@@ -21,7 +20,7 @@ def _stages(network: Network) -> list[tuple[Any, ...]]:
     limit = header.normalised_limit
     stages: list[tuple[Any, ...]] = [("Sub", network.mean), ("Div", network.std), ("Clip", -limit, limit)]
     for weight, bias in network.layers:
-        stages += [("Gemm", weight, bias), (_OPERATORS[header.activation],)]
+        stages += [("Gemm", weight, bias), (header.activation.capitalize(),)]
     stages[-1] = ("Clip", -1.0, 1.0) if header.squash == "clip" else ("Tanh",)
     return stages
 

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -33,13 +33,9 @@ def load_policy(source: str | os.PathLike[str]) -> Policy:
 
     "sb3:MODEL.zip" is a Stable-Baselines3 model with its `VecNormalize` figures. Loading one runs code from it.
     """
-    return _load_sb3(str(source)) if names_sb3_model(source) else load_network(source)
-
-
-def _load_sb3(choice: str) -> Any:
-    from harbor_gym.policies.sb3 import Sb3Policy
-
-    return Sb3Policy(locate(choice))
+    if names_sb3_model(source):
+        return import_callable("harbor_gym.policies.sb3:Sb3Policy")(locate(str(source)))
+    return load_network(source)
 
 
 def load_network(source: str | os.PathLike[str], or_else: Sequence[str] = ()) -> Network:
@@ -63,9 +59,11 @@ def shipped_agents() -> dict[str, Path]:
 def policy_file(source: str | os.PathLike[str]) -> Path:
     """Where a shipped agent, a run folder or a file has its weights, if it exists."""
     agents, path = shipped_agents(), user_path(source)
-    if isinstance(source, str) and (name := newest_among(source, agents)) in agents:
-        return agents[name]
-    return path / POLICY_FILE if path.is_dir() else path
+    own = path / POLICY_FILE if path.is_dir() else path
+    shipped = agents.get(newest_among(source, agents)) if isinstance(source, str) else None
+    if shipped and own.is_file() and not own.samefile(shipped):
+        raise InputError(f"{source} is a shipped agent, and a run here too; write ./{source} or {shipped.parent}")
+    return shipped or own
 
 
 def names_a_network(choice: str) -> bool:
@@ -86,7 +84,7 @@ def resolve_policy(choice: str, registration: Registration, batch: "Batch") -> P
     if choice == "mpc":
         return import_callable("harbor_gym.policies.mpc:Mpc")(task)
     if names_sb3_model(choice):
-        return _load_sb3(choice).checked_for(batch.observation_space, batch.action_space)
+        return cast(Any, load_policy(choice)).checked_for(batch.observation_space, batch.action_space)
     if choice != "pretrained" and not names_a_network(choice):
         return _users_policy(choice)
     batch.refuse_unless_flat(f"policy {choice}", ". Give --policy sb3:MODEL.zip, module:callable, mpc or random")
@@ -121,15 +119,15 @@ def describe_options(options: dict[str, Any]) -> str:
     return ", ".join(f"{key}={value}" for key, value in shown.items())
 
 
-def pretrained(registration: Registration, batch: "Batch") -> str:
-    """The name of the shipped agent for this job. One for any berth is one for each manner."""
+def pretrained(registration: Registration, batch: "Batch") -> Path:
+    """The folder of the shipped agent for this job. One for any berth is one for each manner."""
     variant, names = variant_of(batch.task), (batch.observation_names, batch.task.action_names)
     agents = {name: read_network(path) for name, path in shipped_agents().items()}
     fitting = {name: network.header for name, network in agents.items() if not network.misfit(*names)}
     for task in (registration.id, STAND_INS.get(registration.id)):
         for name, header in fitting.items():
             if header.task == task and header.variant in (variant, variant | {"berth": "any"}):
-                return name
+                return bundled("agents", name)
     others = [*fitting, *(choice for choice in ("pilot", "mpc", "random") if _would_run(choice, registration, batch))]
     raise InputError(
         f"no shipped agent fits {registration.name} with {describe_options(variant)} and these observations. Train one "

@@ -11,7 +11,8 @@ from harbor_gym.training.runs import RunFolder
 
 def logs_by_setting(paths: Iterable[Path]) -> dict[str, list[list[dict[str, float]]]]:
     """Each run's log, under a label naming what sets it apart. A path may also be a folder of runs."""
-    runs = [RunFolder(path) for given in paths for path in _run_paths(given)]
+    inside = {path: sorted(log.parent for log in path.glob("*/progress.csv")) for path in paths}
+    runs = [RunFolder(run) for path, found in inside.items() for run in found or [path]]
     labels: dict[bytes, str] = {}
     settings = [_settings(run, labels) for run in runs]
     groups: dict[str, list[list[dict[str, float]]]] = {}
@@ -35,7 +36,3 @@ def _settings(run: RunFolder, labels: dict[bytes, str]) -> dict[str, Any]:
             label = f"{name} ({run.path.name})" if name in labels.values() else name
             settings[key] = labels.setdefault(path.read_bytes(), label)
     return settings
-
-
-def _run_paths(path: Path) -> list[Path]:
-    return sorted(log.parent for log in path.glob(f"*/{RunFolder(path).progress_file.name}")) or [path]

@@ -168,12 +168,8 @@ class RunFolder:
         if not self.record_file.is_file():
             return {}
         with _reading(self.record_file, "resuming writes it anew if you delete it"):
-            content = json.loads(self.record_file.read_bytes())
-        record = check_format(content, self.record_file, RECORD_FORMAT)
-        try:
-            validate(_FinishedRecord if record.get("status") == "finished" else _Record, record, self.record_file)
-        except InputError as error:
-            raise InputError(f"{error}. Delete the file, and resuming writes it anew") from None
+            record = check_format(json.loads(self.record_file.read_bytes()), self.record_file.name, RECORD_FORMAT)
+            validate(_FinishedRecord if record.get("status") == "finished" else _Record, record, self.record_file.name)
         if record["status"] == "finished":  # format 1 has neither crashes nor options
             (score := record["score"]).update(rates(score["outcomes"]))
             score["options"] = score["options"] if "options" in score else self.read_config().env
@@ -217,7 +213,7 @@ def _reading(path: Path, advice: str) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, ValueError, csv.Error) as error:
-        raise InputError(f"{path}: damaged ({error}); {advice}") from None
+        raise InputError(f"cannot read {path} ({error}); {advice}") from None
 
 
 def _same_content(first: Path, second: Path) -> bool:

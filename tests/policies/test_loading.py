@@ -173,6 +173,14 @@ def test_a_stable_baselines3_model_is_named_and_runs_by_its_predict(tmp_path, mo
     assert returns[0] == returns[1]
 
 
+def test_a_run_is_not_passed_over_for_the_shipped_agent_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(STORED_RUN, "docking-v0")
+    assert "write ./docking-v0 or" in refusal("evaluate", "--policy", "docking-v0")
+    assert hg.load_policy("./docking-v0").header.task == sprint.ID
+    assert run("evaluate", "docking-v0", "--episodes", 1).status == 0
+
+
 def test_a_missing_windows_path_is_not_taken_for_a_module():
     assert "is no run folder" in refusal("evaluate", *SPRINT, "--policy", "C:\\runs\\absent")
 

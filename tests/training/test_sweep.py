@@ -10,7 +10,7 @@ import pytest
 
 from harbor_gym.errors import InputError
 from harbor_gym.specs.files import bundled
-from harbor_gym.training import cluster, sweep
+from harbor_gym.training import sweep
 from harbor_gym.training.config import resolve_config
 from harbor_gym.training.curves import logs_by_setting
 from harbor_gym.training.runs import RunFolder
@@ -53,11 +53,11 @@ def test_a_run_travels_without_a_shared_disk(tmp_path):
     job = sweep.Job(
         resolve_config("sprint", QUICK_PPO | {"steps": 256, "boat": str(boat)}), RunFolder(tmp_path / "run")
     )
-    inputs = cluster.pack_inputs(job.config)
+    inputs = sweep.pack_inputs(job.config)
     boat.unlink()
-    files = cluster.train_elsewhere(job, {}, inputs)
+    files = sweep.train_elsewhere(job, {}, inputs)
     assert not job.folder.path.exists()
-    cluster.bring_back(job, files)
+    sweep.bring_back(job, files)
     assert not job.needs_training()
     assert job.folder.checkpoint_file.exists()
     assert job.folder.read_origins() == {"env.boat": boat}
