@@ -53,8 +53,8 @@ def test_a_slot_finds_its_boat_levers_and_plan_by_an_index():
     task = both.task
     task.sim.model, task.sim._resting = joined(lambda one: one.sim.model), joined(lambda one: one.sim._resting)
     task.course, task.levers = joined(lambda one: one.course), joined(lambda one: one.levers)
-    task.plan = task.plan._replace(approaches=joined(lambda one: one.plan.approaches))
-    task.course["first_approach"][1] = len(tasks[0].plan.approaches)
+    task.draws.plan = task._plan._replace(approaches=joined(lambda one: one._plan.approaches))
+    task.course["first_approach"][1] = len(tasks[0].draws.plan.approaches)
     steps = []
     for batch in (both, *alone):
         batch.reset(0)

@@ -4,8 +4,6 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from harbor_gym.envs.hiding import hidden_names
 from harbor_gym.errors import InputError
 from harbor_gym.harbors.approaches import ANY, manners_for
@@ -46,12 +44,11 @@ def warn_of_differences(header: PolicyHeader, task: HarborTask, told: Mapping[st
 
 
 def fitted(policy: Callable[..., Any], task: HarborTask, hide: Sequence[str]) -> tuple[Callable[..., Any], list[str]]:
-    """A map from all that the task offers to its actions, and the names of what that reads."""
+    """The policy as one that gives the task's actions, and the names of what it observes."""
     offered = list(task.offered_observations)
     hidden = hidden_names(offered, hide)
     if not isinstance(policy, Network):
-        is_shown = ~np.isin(offered, hidden)
-        return lambda observation: policy(observation[is_shown]), [name for name in offered if name not in hidden]
+        return policy, [name for name in offered if name not in hidden]
     header = policy.header
     if misfit := policy.misfit(header.observation_names, task.action_names):
         raise InputError(f"the policy does not fit the boat {task.sim.boat.name!r}: {misfit}")
@@ -62,4 +59,4 @@ def fitted(policy: Callable[..., Any], task: HarborTask, hide: Sequence[str]) ->
         )
     if needed := [name for name in hidden if name in header.observation_names]:
         raise InputError(f"the policy observes {', '.join(needed)}, which hide leaves out")
-    return policy.matched(offered, task.action_names), list(header.observation_names)
+    return policy.matched(header.observation_names, task.action_names), list(header.observation_names)

@@ -67,7 +67,7 @@ class Navigator:
     def reset(self) -> None:
         self._stepper.launch(RESTART, np.ones(1, np.bool_))
         self.task.sim.contacts["key"] = 0  # with this key every neighbour is at home, which is the safe guess
-        self._seeks_route = len(self.task.plan.passages) > 0
+        self._seeks_route = len(self.task.kit.passages) > 0
         self.interrupt_hold()
 
     def interrupt_hold(self) -> None:
@@ -116,7 +116,7 @@ class Navigator:
 
     def _join_route(self, position: tuple[float, float]) -> None:
         """The route of the entrance that the boat is in, from its start; or else the nearest point of any route."""
-        _, entrances, passages, waypoints = self.task.plan
+        _, entrances, passages, waypoints, *_ = self.task.kit
         distances_m = np.hypot(waypoints["north_m"] - position[0], waypoints["east_m"] - position[1])
         joins: list[Any] = []
         for entrance, first, last in zip(entrances, passages["first"], passages["last"], strict=True):

@@ -72,7 +72,7 @@ class Autopilot:
             **(trained_controls(header) if header else {}) | told,
         )
         self._policy, observed = fitted(agent, task, own.hide)
-        self._forget = as_policy(agent).reset
+        self._columns = [list(task.offered_observations).index(name) for name in observed]
         if header:
             warn_of_differences(header, task, told)
         self.control_names: tuple[str, ...] = tuple(task.action_names)
@@ -84,7 +84,7 @@ class Autopilot:
 
     def reset(self) -> None:
         """Forget the orders, the clock, the route and whatever the policy remembers, before another approach."""
-        self._forget(np.ones(1, np.bool_))
+        as_policy(self._policy).reset(np.ones(1, np.bool_))
         self._navigator.reset()
         self._actions: Floats = np.zeros(len(self.control_names))
         self._read_s, self._interrupted = -math.inf, False
@@ -140,7 +140,7 @@ class Autopilot:
         else:
             self._pass(missed)
             self._due_s += missed * step_s
-        self._actions = self._ask(self._navigator.observe(reading))
+        self._actions = self._ask(self._navigator.observe(reading)[self._columns])
         self._navigator.remember(self._actions)
         self._due_s, self._interrupted = self._due_s + step_s, False
 

@@ -14,11 +14,12 @@ from harbor_gym.envs.forms.choice import Form, choose_form
 from harbor_gym.envs.hiding import hidden_names, shown
 from harbor_gym.envs.info import Info
 from harbor_gym.envs.options import MAX_ENVS, EnvOptions
+from harbor_gym.envs.resets import Draws, alike, for_each_slot
 from harbor_gym.envs.step import AGAIN, ENDED, FINISH, LOOK, OBSERVE, RESTART, STEP, Stepped
 from harbor_gym.envs.stepper import Stepper
 from harbor_gym.errors import InputError, UnknownKeywordError, idle_option, refuse_unknown_options, require, suggest
 from harbor_gym.importing import import_callable
-from harbor_gym.simulation.arguments import Mask, Seed, clip_to_one
+from harbor_gym.simulation.arguments import Mask, Seed, as_mask, clip_to_one
 from harbor_gym.simulation.devices import make_backend
 from harbor_gym.specs.files import validate
 from harbor_gym.tasks import seam
@@ -112,26 +113,46 @@ class Batch:
             self.stepper.weights[self.term_names.index(name)] = weight
         self.stepper.backend.forget(self.stepper.weights)
 
-    def reset(self, seed: Seed = None, mask: Mask | None = None, weather: Mapping[str, Any] | None = None) -> None:
-        """The `weather` keys hold for the episodes that this starts."""
+    def draw_from(self, options: Mapping[str, Any]) -> None:
+        """For all later episodes."""
+        self.stepper.backend.to_host()
+        Draws.changed(self.stepper, options).use(self.stepper)
+
+    def reset(self, seed: Seed = None, mask: Mask | None = None, options: Any = None) -> None:
+        """`options` hold for the episodes that this starts. They are Gymnasium's, or a list of each slot's."""
         if not (self._started or mask is None or mask.all()):
             raise ResetNeeded("reset every environment once before resetting only some")
-        self.restart(seed, mask, weather)
+        self.restart(seed, mask, options)
 
-    def restart(self, seed: Seed, mask: Mask | None, weather: Mapping[str, Any] | None) -> None:
+    def restart(self, seed: Seed, mask: Mask | None, options: Any) -> None:
         """`reset`, for a view that gives its boats their first reset a few at a time."""
-        sim, backend = self.task.sim, self.stepper.backend
-        chosen = backend.as_mask(mask)
-        fleet = sim.prepare_reset(seed, mask, weather or {}, backend)
-        self.task.prepare_starts()
-        self.stepper.run(RESTART, chosen, fleet)
-        if weather:  # what the task made of it must not outlast these starts
-            backend.to_host()
-            sim.elements.prepare_reset({})
+        stepper, backend = self.stepper, self.stepper.backend
+        if seed is None and not options:
             self.task.prepare_starts()
+            stepper.run(RESTART, backend.as_mask(mask))
+        else:
+            backend.to_host()
+            self._restart_on_host(seed, as_mask(backend.as_numpy(mask), self.num_envs), backend.as_numpy(options))
         if not self._started:
-            self.started |= True if mask is None else backend.as_numpy(chosen)
+            self.started |= True if mask is None else backend.as_numpy(mask)
             self._started = bool(self.started.all())
+
+    def _restart_on_host(self, seed: Seed, mask: Mask, options: Any) -> None:
+        """A launch for each set of options. All are checked before any boat is touched."""
+        stepper, usual, mirror = self.stepper, Draws.of(self.stepper), self.stepper.mirror
+        each = options if isinstance(options, list) else for_each_slot(options or {}, self.num_envs)
+        groups = [(slots, Draws.changed(stepper, each[slots[0]])) for slots in alike(each, mask)]
+        self.task.sim.seed(seed, mask)
+        try:
+            stepper.mirror = None
+            for slots, draws in groups:
+                chosen = np.zeros(self.num_envs, np.bool_)
+                chosen[slots] = True
+                draws.use(stepper)
+                stepper.run(RESTART, chosen)
+        finally:
+            stepper.mirror = mirror
+            usual.use(stepper)
 
     def step(self, actions: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Each boat's outcome, and a row per weighted term followed by the row of their sums, the rewards."""
@@ -150,7 +171,6 @@ class Batch:
         # Forms and a task's own methods look at the boats themselves, so those that end restart once they are seen.
         at_once = restart_ended and not (self.form or stepper.own)
         if at_once or restarting is not None:
-            task.sim.elements.prepare_reset({})
             task.prepare_starts()
             phases |= RESTART | AGAIN * at_once
         step = stepper.run(phases, restarting)

@@ -28,9 +28,15 @@ def make_imperfections(task: Task, options: EnvOptions) -> Imperfections:
     if options.sensor_noise or options.sensor_bias:
         spreads = {"sensor_noise": options.sensor_noise, "sensor_bias": options.sensor_bias}
         errors = np.column_stack([_per_observation(spread, task, option) for option, spread in spreads.items()])
-    shortest, longest = (delay_s / task.control_step_s for delay_s in options.action_delay_s)
-    history = np.zeros((count, math.floor(longest) + 2 if longest else 0, len(task.action_names)))
-    return Imperfections(errors, (shortest, longest), np.zeros(count, _DRAWN), history)
+    return Imperfections(errors, (0.0, 0.0), np.zeros(count, _DRAWN), np.zeros((count, 0, len(task.action_names))))
+
+
+def with_delays(flaws: Imperfections, range_steps: Array) -> Imperfections:
+    """The history only ever grows, since episodes under way may need it."""
+    (shortest, longest), history = range_steps.tolist(), flaws.newest_first
+    if longest and (more := math.floor(longest) + 2 - history.shape[1]) > 0:
+        history = np.pad(history, ((0, 0), (0, more), (0, 0)))
+    return flaws._replace(delay_range_steps=(shortest, longest), newest_first=history)
 
 
 def _per_observation(spread: float | Mapping[str, float], task: Task, option: str) -> Array:

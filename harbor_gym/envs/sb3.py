@@ -15,7 +15,7 @@ from harbor_gym.envs.batch import Batch, refuse_unknown_keywords
 from harbor_gym.envs.forms.choice import row_of
 from harbor_gym.envs.info import by_boat
 from harbor_gym.envs.options import EnvOptions
-from harbor_gym.envs.resets import episode_weather
+from harbor_gym.envs.resets import episode_options
 from harbor_gym.envs.step import ENDED, Stepped
 from harbor_gym.envs.view import BatchView
 from harbor_gym.errors import InputError, idle_option, require
@@ -69,13 +69,9 @@ class BoatVecEnv(BatchView, VecEnv):
         batch = self.batch
         if len(self._options) != self.num_envs:
             raise InputError(f"set_options takes a dict or a list of {self.num_envs}, not of {len(self._options)}")
-        weathers = [episode_weather(self.task, options) for options in self._options]
+        each = [episode_options(options) for options in self._options]
         seeds = [env.unwrapped.take_seed(seed) for env, seed in zip(self.envs, self._seeds, strict=True)]
-        alike: dict[str, list[int]] = {}
-        for index, weather in enumerate(weathers):
-            alike.setdefault(repr(weather), []).append(index)
-        for boats in alike.values():
-            batch.restart(seeds, np.isin(np.arange(self.num_envs), boats), weathers[boats[0]])
+        batch.restart(seeds, None, each)
         self._tally.clear(...)
         step = batch.look()
         if self._describe_every_step:

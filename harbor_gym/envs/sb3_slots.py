@@ -12,7 +12,7 @@ from stable_baselines3.common.monitor import Monitor
 from harbor_gym.envs.batch import Batch
 from harbor_gym.envs.forms.choice import row_of
 from harbor_gym.envs.info import by_boat
-from harbor_gym.envs.resets import episode_weather, seed_from_np_random
+from harbor_gym.envs.resets import episode_options, seed_from_np_random
 from harbor_gym.envs.view import BatchView
 from harbor_gym.errors import InputError
 
@@ -53,7 +53,7 @@ class Slot(BatchView, gymnasium.Env):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         batch, mask = self.batch, np.arange(self.batch.num_envs) == self.index
-        batch.restart([self.take_seed(seed)] * batch.num_envs, mask, episode_weather(self.task, options))
+        batch.restart([self.take_seed(seed)] * batch.num_envs, mask, episode_options(options))
         self.tally.clear(self.index)
         step = batch.look()
         columns = batch.info.columns(step.outcomes, step.weighted, step.figures)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from harbor_gym.envs.batch import Batch, refuse_unknown_keywords
 from harbor_gym.envs.forms.choice import row_of
-from harbor_gym.envs.resets import episode_weather, seed_from_np_random
+from harbor_gym.envs.resets import episode_options, seed_from_np_random
 from harbor_gym.envs.step import RUNNING, TIMEOUT
 from harbor_gym.envs.view import RENDER_MODES, BatchView
 
@@ -26,9 +26,9 @@ class BoatEnv(BatchView, gymnasium.Env):
         self.metadata = self._render_metadata()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        weather = episode_weather(self.task, options)
+        options = episode_options(options)
         super().reset(seed=seed)
-        self.batch.reset(seed_from_np_random(self, self.batch.started[0]) if seed is None else seed, weather=weather)
+        self.batch.reset(seed_from_np_random(self, self.batch.started[0]) if seed is None else seed, options=options)
         if self.render_mode == "human":
             self.render()
         step = self.batch.look()

@@ -10,14 +10,15 @@ import numpy as np
 from harbor_gym.envs.imperfections import Imperfections, add_errors, draw_imperfections, pass_on
 from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.outcome import Outcome
-from harbor_gym.physics.fleet import Fleet, advance, prefetch_boat, reset, take_controls
+from harbor_gym.physics.fleet import Fleet, advance, clamp_controls, prefetch_boat, reset
 from harbor_gym.tasks.kernels.levers import work_levers
 from harbor_gym.tasks.kernels.routine import Routine
 
 Array = np.ndarray
 # The phases, as bits in the order in which they run.
-ORDER, LEVERS, MOVE, JUDGE, SETTLE, RESET, START, BEGIN, OBSERVE, REPORT, FINISH, AGAIN = (1 << n for n in range(12))
-STEP = ORDER | LEVERS | MOVE | JUDGE | SETTLE
+ORDER, LEVERS, MOVE, JUDGE, SETTLE, COST = (1 << bit for bit in range(6))  # a routine has its cost from `JUDGE`
+RESET, START, BEGIN, OBSERVE, REPORT, FINISH, AGAIN = (1 << bit for bit in range(6, 13))
+STEP = ORDER | LEVERS | MOVE | JUDGE | SETTLE | COST
 RESTART = RESET | START | BEGIN
 LOOK = OBSERVE | REPORT | FINISH
 
@@ -41,7 +42,7 @@ class Bridge(NamedTuple):
     weights: Array
     levers: Array
     flaws: Imperfections
-    orders: Array  # the actions as the agent gave them
+    ordered_actions: Array  # as the agent gave them
     actions: Array  # those in force
     controls: Array
 
@@ -68,9 +69,9 @@ def whole_step(routine: Routine) -> Callable[..., None]:
         if not (restart and phases & RESET):  # or the work would be wiped
             if phases & ORDER:
                 prefetch_boat(index + 1, fleet)
-                take_controls(index, states, bridge.orders)
-                remember(index, fleet, kit, bridge.levers[states[index].model], bridge.orders)
-                pass_on(index, bridge.flaws, bridge.orders, bridge.actions)
+                clamp_controls(index, states, bridge.ordered_actions)
+                remember(index, fleet, kit, bridge.levers[states[index].model], bridge.ordered_actions)
+                pass_on(index, bridge.flaws, bridge.ordered_actions, bridge.actions)
             if phases & LEVERS:
                 work_levers(index, states, bridge.levers, bridge.actions, bridge.controls)
             if phases & MOVE:
@@ -83,7 +84,7 @@ def whole_step(routine: Routine) -> Callable[..., None]:
         while True:  # twice for a boat that ends and restarts, so that the code stands once
             if restart and phases & RESET:
                 reset(index, fleet)
-                _centre_levers(index, bridge.orders, bridge.actions)
+                _centre_levers(index, bridge.ordered_actions, bridge.actions)
             if restart and phases & START:
                 start(index, fleet, kit)
             if restart and phases & BEGIN:

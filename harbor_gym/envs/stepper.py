@@ -5,25 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from harbor_gym.envs.imperfections import make_imperfections
+from harbor_gym.envs.imperfections import make_imperfections, with_delays
 from harbor_gym.envs.info import Info
 from harbor_gym.envs.options import EnvOptions
-from harbor_gym.envs.step import (
-    AGAIN,
-    JUDGE,
-    LEVERS,
-    OBSERVE,
-    ORDER,
-    REPORT,
-    SETTLE,
-    START,
-    Bridge,
-    Stepped,
-    whole_step,
-)
+from harbor_gym.envs.step import AGAIN, COST, JUDGE, LEVERS, OBSERVE, ORDER, REPORT, START, Bridge, Stepped, whole_step
 from harbor_gym.errors import InputError, suggest
 from harbor_gym.importing import import_callable
-from harbor_gym.physics.fleet import Fleet
 from harbor_gym.simulation.arguments import as_floats
 from harbor_gym.simulation.host import Host
 from harbor_gym.tasks import checks, seam
@@ -37,7 +24,7 @@ PHASE_OF = {
     "reward_terms": JUDGE,
     "controls": LEVERS,
     "metrics": REPORT,
-    "cost": REPORT,
+    "cost": COST,
 }
 """The methods through which a subclass changes a step."""
 _METHODS = frozenset(PHASE_OF)
@@ -51,13 +38,18 @@ class Stepper:
         self.mirror: Host | None = None
         reward_fn = options.reward_fn if options else None
         self._reward_fn = import_callable(reward_fn) if isinstance(reward_fn, str) else reward_fn
-        weights = _weights(task, options) if options else dict.fromkeys(task.term_names, 1.0)
+        weights = _weights(task, options) if options else dict.fromkeys(task.routine_terms, 1.0)
         self.term_names, self.weights = tuple(weights), np.array(list(weights.values()), np.float64)
-        self.info = Info(type(task).__name__, self.term_names, task.metric_names)
+        self.info = Info(type(task).__name__, self.term_names, task.routine_metrics)
         self.controls = np.zeros((task.sim.num_boats, task.levers.shape[1]))
         self._flaws = make_imperfections(task, options or EnvOptions())
-        self._nobody = np.zeros(task.sim.num_boats, np.bool_)
+        self.draw_delays_from(options.action_delay_s if options else (0.0, 0.0))
+        task._imperfections = self._flaws.drawn
+        self._nobody, self._cost = np.zeros(task.sim.num_boats, np.bool_), np.zeros(task.sim.num_boats)
         self._own = self._find_own()
+
+    def draw_delays_from(self, delay_s: tuple[float, float]) -> None:
+        self.delay_s, self._flaws = delay_s, with_delays(self._flaws, np.divide(delay_s, self.task.control_step_s))
 
     @property
     def backend(self) -> Host:
@@ -73,7 +65,7 @@ class Stepper:
         reasons = [
             (JUDGE, self._reward_fn is not None, "a reward_fn"),
             *((phase, task.overrides(method), f"its own {method}") for method, phase in PHASE_OF.items()),
-            (JUDGE, self.term_names != task.term_names, "its own reward terms"),
+            (JUDGE, self.term_names != task.routine_terms, "its own reward terms"),
             (OBSERVE, tuple(task.observation_names) != tuple(task.offered_observations), "its own observation_names"),
             (LEVERS, len(task.action_names) != task.levers.shape[1], "its own action_names"),
         ]
@@ -81,27 +73,28 @@ class Stepper:
         for phase, holds, reason in reasons:
             if holds:
                 own.setdefault(phase, reason)
+        if reason := own.get(COST) or own.get(REPORT, ""):  # they fill one array
+            own[COST] = own[REPORT] = reason
         return own
 
-    def run(self, phases: int, restarting: Any = None, fleet: Fleet | None = None, **move: Any) -> Stepped:
+    def run(self, phases: int, restarting: Any = None, **move: Any) -> Stepped:
         """As `launch`, with the task's own methods in their places. `AGAIN` is only for a task with none."""
         if not (own := self.own):
-            return self.launch(phases, restarting, fleet, **move)
+            return self.launch(phases, restarting, **move)
         if self.mirror:
             raise InputError(f"a device cannot run a task that has {next(iter(own.values()))}")
         out, left = self._outputs(phases), phases
         for phase in sorted(own):
             if phases & phase:
                 if earlier := left & (phase - 1):
-                    self.launch(earlier, restarting, fleet, out, **move)
-                out, left = self._stand_in(phase, restarting, bool(phases & SETTLE), out), left & -2 * phase
-        return self.launch(left, restarting, fleet, out, **move) if left else out
+                    self.launch(earlier, restarting, out, **move)
+                out, left = self._stand_in(phase, restarting, out), left & ~(earlier | phase)
+        return self.launch(left, restarting, out, **move) if left else out
 
     def launch(
         self,
         phases: int,
         restarting: Any = None,
-        fleet: Fleet | None = None,
         out: Stepped | None = None,
         seconds: float | None = None,
         continued: bool = False,
@@ -115,7 +108,7 @@ class Stepper:
             continued, float(task.time_limit_s), self._cut_off_s, float(task.observation_limit), self.weights,
             task.levers, self._flaws, task.ordered_actions, task.actions, self.controls,
         )  # fmt: skip
-        self.backend.launch(whole_step(task.routine), fleet or task.sim.fleet, task.kit, bridge, out)
+        self.backend.launch(whole_step(task.routine), task.sim.fleet, task.kit, bridge, out)
         return out
 
     def _outputs(self, phases: int) -> Stepped:
@@ -124,7 +117,7 @@ class Stepper:
         figures = last_figures = _NO_FIGURES
         if phases & OBSERVE:
             observations = empty((count, len(task.offered_observations)), np.float32)
-            figures = empty((1 + len(task.metric_names) if phases & REPORT else 0, count))
+            figures = empty((1 + len(task.routine_metrics) if phases & REPORT else 0, count))
         if phases & AGAIN:
             last_observations, last_figures = empty(observations.shape, np.float32), empty(figures.shape)
         verdicts = empty(count, np.int64), empty((len(self.weights) + 1, count)), empty((3, count), np.bool_)
@@ -136,7 +129,7 @@ class Stepper:
             return np.ascontiguousarray(actions)
         return as_floats("actions", actions, shape, one_row=True)
 
-    def _stand_in(self, phase: int, restarting: Any, stepped: bool, out: Stepped) -> Stepped:
+    def _stand_in(self, phase: int, restarting: Any, out: Stepped) -> Stepped:
         """Fill what the phase would have filled."""
         task = self.task
         if phase == LEVERS:
@@ -147,18 +140,21 @@ class Stepper:
             rows[:] = checks.numbers(terms, f"{type(task).__name__}.reward_weights", rows.shape, meaning)
             if self._reward_fn:
                 out.weighted[-2] = task.per_boat(self._reward_fn(task), "reward_fn")
+        elif phase == COST:
+            self._cost = seam.cost(task)
         elif phase == START:
             if restarting.any():
                 task.start_by_hand(restarting)
         elif phase == OBSERVE:
             return out._replace(observations=seam.observations(task))
         else:
-            cost = seam.cost(task) if stepped else np.zeros(len(self._nobody))
-            return out._replace(figures=np.array([cost, *self.info.in_order(seam.metrics(task))]))
+            return out._replace(figures=np.array([self._cost, *self.info.in_order(seam.metrics(task))]))
         return out
 
 
 def _weights(task: Task, options: EnvOptions) -> dict[str, float]:
+    if options.reward_fn is not None and CUSTOM_TERM in task.reward_weights:
+        raise InputError(f"reward_fn: its term is called {CUSTOM_TERM!r}, and {type(task).__name__} has one already")
     weights = dict(task.reward_weights) | ({} if options.reward_fn is None else {CUSTOM_TERM: 1.0})
     for name in (name for name in options.reward_weights or () if name not in weights):
         raise InputError(f"reward_weights: no term is named {name!r}; {suggest(name, weights)}")

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from harbor_gym.envs.batch import Batch, refuse_unknown_keywords
 from harbor_gym.envs.forms.choice import row_of
-from harbor_gym.envs.resets import ASSIGNED, episode_weather, seed_from_np_random
+from harbor_gym.envs.resets import ASSIGNED, episode_options, seed_from_np_random
 from harbor_gym.envs.step import ENDED, TERMINATED, TRUNCATED, Stepped
 from harbor_gym.envs.view import RENDER_MODES, BatchView
 from harbor_gym.errors import InputError
@@ -87,7 +87,7 @@ class BoatVectorEnv(BatchView, VectorEnv):
         """With `env_id`, only those environments are reset, and the results are theirs alone."""
         rows, mask = (None, self._reset_mask(options)) if env_id is None else self._chosen(env_id)
         own_seed = seed_from_np_random(self, self.batch.started[0]) if seed is None else seed
-        self.batch.reset(own_seed, None if mask is self._everyone else mask, episode_weather(self.batch.task, options))
+        self.batch.reset(own_seed, None if mask is self._everyone else mask, episode_options(options))
         if isinstance(seed, Integral):
             super().reset(seed=int(seed))
         self._awaiting_reset, self._left_out = self._awaiting_reset & ~mask, self._left_out & ~mask

@@ -50,6 +50,10 @@ class BatchView:
     def action_names(self) -> tuple[str, ...]:
         return tuple(self.batch.task.action_names)
 
+    def draw_from(self, **options: Any) -> None:
+        """Change what all later episodes draw, as a reset's options do for one. Those under way go on as they are."""
+        self.batch.draw_from(options)
+
     # Properties, because libraries tell a goal-conditioned environment by whether it has these.
     @property
     def compute_reward(self) -> Callable[..., Any]:

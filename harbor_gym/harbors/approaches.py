@@ -19,6 +19,7 @@ ANY = "any"
 START_CLEARANCE_LENGTHS = 0.1
 NEAREST_START_LENGTHS = 0.5
 _MOUTH_LENGTHS = {"bow_in": 1.5, "stern_in": 1.5, "alongside": 0.6}
+_BY_FACING = {-1: "bow_in", 0: "alongside", 1: "stern_in"}  # by how far the bow points out of the berth
 _FALLBACK_TRIALS = (0.5, 0.25, 0.75, 0.0, 1.0)
 
 
@@ -53,6 +54,29 @@ def plan_start_areas(site: Site, choice: str) -> Plan:
         start_in(approach, harbor.starts[number], stretches)
         approach["fallback"] = clear_start(harbor, harbor.starts[number], stretches, boat, tuple(approach["goal"]))
     return without_routes(manner, approaches)
+
+
+def berth_labels(harbors: Sequence[Harbor], numbers: np.ndarray, records: np.ndarray) -> NDArray[np.str_]:
+    """Each as "NAME:MANNER", for approaches or episodes, which are in these harbours."""
+    facing_out = np.rint((records["goal_heading"] * records["way_out"]).sum(1)).astype(int)
+    rows = zip(numbers.tolist(), records["berth"].tolist(), facing_out.tolist(), strict=True)
+    return np.array([f"{harbors[number].berths[berth].name}:{_BY_FACING[out]}" for number, berth, out in rows], str)
+
+
+def narrowed(plan: Plan, harbors: Sequence[Harbor], is_allowed: NDArray[np.bool_], choice: str) -> Plan:
+    """The part of a plan that lies in the allowed harbours, and that the option `berth` would mean."""
+    rows = np.flatnonzero(is_allowed[plan.approaches["harbor"]])
+    if choice != ANY:
+        labels = berth_labels(harbors, plan.approaches["harbor"][rows], plan.approaches[rows])
+        meant = [choice, f"{choice}:bow_in", f"{choice}:alongside"]
+        rows = rows[np.isin(labels, meant) | np.char.endswith(labels, f":{choice}")]
+        if not len(rows):
+            advice = suggest(choice, labels[:400].tolist()) if plan.manner == ANY else "make it with berth='any'"
+            raise InputError(f"berth: this environment's episodes never go to {choice!r}; {advice}")
+    if not len(rows):
+        raise InputError("harbor: the boat can use no berth there")
+    passages = plan.passages[rows] if len(plan.passages) else plan.passages
+    return plan._replace(approaches=plan.approaches[rows], passages=passages)
 
 
 def start_in(approach: Record, start: StartArea, stretches: list[tuple[float, float, float]]) -> None:

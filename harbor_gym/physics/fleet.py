@@ -50,7 +50,7 @@ class Fleet(NamedTuple):
 
 
 @inlined
-def take_controls(index: int, states: Array, controls: Array) -> None:
+def clamp_controls(index: int, states: Array, controls: Array) -> None:
     """On a GPU nothing has checked them, and to raise an error the host would have to wait."""
     for column in range(controls.shape[1]):
         control = controls[index, column]
@@ -72,8 +72,8 @@ def advance(index: int, fleet: Fleet, controls: Array, seconds: float, continued
 
 
 @inlined
-def take_and_advance(index: int, fleet: Fleet, controls: Array, seconds: float, continued: bool) -> None:
-    take_controls(index, fleet.states, controls)
+def clamp_and_advance(index: int, fleet: Fleet, controls: Array, seconds: float, continued: bool) -> None:
+    clamp_controls(index, fleet.states, controls)
     advance(index, fleet, controls, seconds, continued)
 
 

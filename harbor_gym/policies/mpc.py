@@ -7,6 +7,8 @@ from harbor_gym.envs.step import JUDGE, LEVERS, MOVE, RUNNING, SUCCESS
 from harbor_gym.envs.stepper import Stepper
 from harbor_gym.errors import InputError
 from harbor_gym.tasks.base import Task
+from harbor_gym.tasks.berthing.presets import SEAMAN_WEIGHTS
+from harbor_gym.tasks.berthing.rules import MANNER_TERMS
 
 SAMPLES = 64
 HORIZON_STEPS = 24
@@ -17,8 +19,7 @@ FINAL_COST = 18.0
 CRASH_COST = 30.0
 CONTACT_COST = 4.0
 FINAL_SPEED_COST = 5.0
-# Six times what Docking-v1's reward charges.
-MANNER_COSTS = {"gear_reversal": 0.72, "gear_engagement": 0.216, "helm": 0.276, "overspeed": 1.8}
+MANNERS_COST = 6.0  # times what Docking-v1's reward charges
 _BOATS_AT_ONCE = 16
 _NOISE_PATTERNS = 61
 
@@ -33,11 +34,13 @@ class Mpc:
         self._task, sim = task, task.sim
         self._group = min(sim.num_boats, _BOATS_AT_ONCE)
         self._model = task.twin(self._group * SAMPLES)
-        if self._model is None or len(task.action_names) != len(sim.control_names):
-            raise InputError("mpc is a baseline for the docking tasks only, with an action for each control")
+        if self._model is None or task.overrides("controls"):
+            raise InputError("mpc is a baseline for the docking tasks only, with their own controls")
         self._stepper = Stepper(self._model)
         self._late_share = min(np.mean(task.env_defaults.get("action_delay_s", 0.0)) / task.control_step_s, 1.0)
-        self._charges = np.array([MANNER_COSTS.get(name, 0.0) for name in task.term_names])
+        self._charges = -MANNERS_COST * np.array(
+            [SEAMAN_WEIGHTS[term] * (term in MANNER_TERMS) for term in task.routine_terms]
+        )
         self._plans = np.zeros((sim.num_boats, HORIZON_STEPS, len(task.action_names)))
         self._noise = _smooth_noise(len(task.action_names))
 
@@ -62,7 +65,7 @@ class Mpc:
         """Each sequence's cost: the task's own measure of the work left, summed over the horizon, plus knocks."""
         model = self._model
         costs, work_left, running = np.zeros(len(sequences)), np.zeros(len(sequences)), np.ones(len(sequences), bool)
-        contact_row = model.term_names.index("contact")
+        contact_row = model.routine_terms.index("contact")
         for step in range(HORIZON_STEPS):
             model.actions = sequences[:, step]
             stepped = self._stepper.launch(LEVERS | MOVE | JUDGE)

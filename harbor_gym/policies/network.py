@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,21 +58,22 @@ class Network:
         """As a map from these observations to these actions, of which there must be no `misfit`."""
         seen = [observation_names.index(name) for name in self.header.observation_names]
         worked = [action_names.index(name) for name in self.header.action_names]
-        at_rest = np.array([AT_REST.get(name, 0.0) for name in action_names], np.float32)
-
-        def act(observations: ArrayLike) -> NDArray[np.float32]:
-            actions = np.tile(at_rest, (*np.shape(observations)[:-1], 1))
-            actions[..., worked] = self(np.take(observations, seen, axis=-1))
-            return actions
-
-        return act
+        return partial(
+            _act, self, seen, worked, np.array([AT_REST.get(name, 0.0) for name in action_names], np.float32)
+        )
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"header": self.header.model_dump_json(), "mean": self.mean, "std": self.std}
         for index, (weight, bias) in enumerate(self.layers):
             arrays |= {f"weight_{index}": weight, f"bias_{index}": bias}
-        with replacing(path) as partial, partial.open("wb") as file:
+        with replacing(path) as unfinished, unfinished.open("wb") as file:
             np.savez(file, **arrays)
+
+
+def _act(network: Network, seen: list[int], worked: list[int], at_rest: np.ndarray, observations: ArrayLike) -> Any:
+    actions = np.tile(at_rest, (*np.shape(observations)[:-1], 1))
+    actions[..., worked] = network(np.take(observations, seen, axis=-1))
+    return actions
 
 
 def read_network(path: Path) -> Network:

@@ -4,7 +4,7 @@ import copy
 import math
 import os
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -94,7 +94,7 @@ class Simulation:
         """The arrays, as kernels take them."""
         elements = self.elements
         optional = elements.seas if self.dof == 6 else None, self.joystick or None
-        records = self.model, elements.climate, self._resting, self.scene, self.states, self.contacts
+        records = self.model, elements.climate.record, self._resting, self.scene, self.states, self.contacts
         return Fleet(*records, *optional)
 
     def launch(self, per_boat: Callable[..., None], *arguments: Any, mask: Any = None) -> None:
@@ -124,26 +124,26 @@ class Simulation:
         """
         values = self.backend.as_floats("controls", controls, (self.num_boats, len(self.control_names)))
         if (seconds := arguments.as_duration(seconds)) > 0:
-            self.launch(fleet.take_and_advance, self.fleet, values, seconds, bool(continued))
+            self.launch(fleet.clamp_and_advance, self.fleet, values, seconds, bool(continued))
 
     def reset(self, seed: Seed = None, mask: ArrayLike | None = None, **keys: Any) -> None:
         """Back to rest with new weather. Boat i gets the seed `seed + i`, or the i-th of a list.
 
         Weather `keys` hold for these boats until their next reset.
         """
-        chosen = self.backend.as_mask(mask)
-        self.launch(fleet.reset, self.prepare_reset(seed, mask, keys, self.backend), mask=chosen)
-
-    def prepare_reset(self, seed: Seed, mask: ArrayLike | None, keys: Mapping[str, Any], backend: Host) -> Fleet:
-        """Seed the masked boats, and return the arrays from which a kernel is to reset them."""
+        chosen, usual = self.backend.as_mask(mask), self.elements.climate
+        climate = self.elements.climate_with(keys) if keys else usual
         if seed is not None or keys:
-            backend.to_host()
-        boats, streams = (
-            ([], []) if seed is None else arguments.seed_streams(seed, backend.as_numpy(mask), self.num_boats)
-        )
-        climate = self.elements.prepare_reset(keys)
-        self.states["seed_stream"][boats] = streams
-        return self.fleet._replace(climates=climate)
+            self.on_cpu().seed(seed, self.backend.as_numpy(mask))
+        self.elements.draw_from(climate)
+        self.launch(fleet.reset, self.fleet, mask=chosen)
+        self.elements.climate = usual
+
+    def seed(self, seed: Seed, mask: ArrayLike | None) -> None:
+        """For the masked boats' next reset."""
+        if seed is not None:
+            boats, streams = arguments.seed_streams(seed, mask, self.num_boats)
+            self.states["seed_stream"][boats] = streams
 
     def set_state(
         self, pose: ArrayLike | None = None, velocity: ArrayLike | None = None, mask: ArrayLike | None = None
@@ -175,12 +175,12 @@ class Simulation:
 
     @property
     def weather(self) -> Weather:
-        return self.elements.weather
+        return self.elements.climate.weather
 
     @on_host
     def set_weather(self, **keys: Any) -> None:
         """Change some weather keys, now and for later resets. Every boat draws its weather again."""
-        self.elements.use(self.elements.weather_with(keys))
+        self.elements.use(self.elements.climate_with(keys))
         self.launch(fleet.change_weather, self.fleet)
 
     @on_host
@@ -358,7 +358,7 @@ class Simulation:
         if not isinstance(saved, Snapshot):
             raise InputError(f"restore takes what snapshot() returns, not {type(saved).__name__}")
         refuse_differences("snapshot", saved.setting, setting_of(self, whole=True))
-        self.elements.use(saved.weather)
+        self.elements.use(self.elements.climate_with(dict(saved.weather)))
         self.elements.set_seas(copy.copy(saved.seas))
         self.states[:], self.contacts[:] = saved.states, saved.contacts
 

@@ -1,7 +1,7 @@
 """The weather that a batch draws from, and the seas that it has raised."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,48 +14,48 @@ from harbor_gym.physics.weather import SPREADS, build_climate
 from harbor_gym.simulation.arguments import MAX_DISTANCE_M, Floats, as_floats
 from harbor_gym.specs.files import validate
 from harbor_gym.specs.simulation import Settings
-from harbor_gym.specs.weather import Weather, refuse_idle_keys
+from harbor_gym.specs.weather import WEATHER_KEYS, Weather, refuse_idle_keys
+
+CLIMATE_KEYS = (*WEATHER_KEYS, *SPREADS)
+
+
+class Climate(NamedTuple):
+    """What a reset draws from."""
+
+    weather: Weather
+    settings: Settings  # for their spreads
+    record: np.ndarray
 
 
 class Elements:
-    weather: Weather
-    reset_weather: Weather
-    """What the last reset drew from."""
+    climate: Climate
     seas: np.ndarray
     """One for each boat once any has had waves. Until then they share an empty one."""
 
     def __init__(self, weather: Weather, settings: Settings) -> None:
-        self.num_boats, self._dof = settings.num_boats, settings.dof
-        self._spreads = {name: getattr(settings, name) for name in SPREADS}
-        self.use(weather)
+        self.num_boats = settings.num_boats
+        self.use(_climate(weather, settings))
 
-    def use(self, weather: Weather) -> None:
+    def use(self, climate: Climate) -> None:
         """The seas are left flat."""
-        self.climate = self._climate_of(weather)
-        self.weather = self.reset_weather = weather
-        self.set_seas(np.zeros(self.num_boats, SEA) if weather.has_waves else None)
+        self.set_seas(None)
+        self.draw_from(climate)
+
+    def draw_from(self, climate: Climate) -> None:
+        """The seas stay as they are."""
+        self.climate = climate
+        if not self.has_waves and climate.weather.has_waves:
+            self.set_seas(np.zeros(self.num_boats, SEA))
 
     def set_seas(self, seas: np.ndarray | None) -> None:
         self.seas, self.has_waves = np.zeros(1, SEA) if seas is None else seas, seas is not None
 
-    def weather_with(self, keys: Mapping[str, Any]) -> Weather:
-        weather = validate(Weather, self.weather.model_dump() | dict(keys), "weather")
+    def climate_with(self, keys: Mapping[str, Any]) -> Climate:
+        weather, settings, _ = self.climate
+        spreads = {key: value for key, value in keys.items() if key in SPREADS}
+        weather = validate(Weather, dict(weather) | {key: keys[key] for key in keys if key not in spreads}, "weather")
         refuse_idle_keys(weather, keys)
-        return weather
-
-    def prepare_reset(self, keys: Mapping[str, Any]) -> np.ndarray:
-        """The climate from which boats are to be reset."""
-        weather = self.weather_with(keys) if keys else self.weather
-        climate = self._climate_of(weather) if keys else self.climate
-        if not self.has_waves and weather.has_waves:
-            self.set_seas(np.zeros(self.num_boats, SEA))
-        self.reset_weather = weather
-        return climate
-
-    def _climate_of(self, weather: Weather) -> np.ndarray:
-        if weather.has_waves and self._dof == 3:
-            raise InputError("wave_height_m needs dof=6: dof=3 holds heave, roll and pitch, and is for flat water")
-        return build_climate(weather, self._spreads)
+        return _climate(weather, validate(Settings, dict(settings) | spreads, "options") if spreads else settings)
 
     def surface(self, states: np.ndarray, boats: slice, north: Floats, east: Floats) -> Floats:
         """The height of these boats' seas, at points of any one shape whose first axis is the boats'."""
@@ -65,6 +65,12 @@ class Elements:
             flat = heights.reshape(len(north), -1)
             loop_over_boats(surface_heights)(0, len(flat), None, (states[boats], self.seas[boats], north, east, flat))
         return heights
+
+
+def _climate(weather: Weather, settings: Settings) -> Climate:
+    if weather.has_waves and settings.dof == 3:
+        raise InputError("wave_height_m needs dof=6: dof=3 holds heave, roll and pitch, and is for flat water")
+    return Climate(weather, settings, build_climate(weather, {name: getattr(settings, name) for name in SPREADS}))
 
 
 def points_for_each(num_boats: int, north: ArrayLike, east: ArrayLike) -> list[Floats]:

@@ -1,6 +1,7 @@
 """The base class of every task, bundled or the user's own."""
 
 from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -32,6 +33,8 @@ class Task:
     """Defaults for the options that every environment has, such as `action_delay_s`."""
     reward_weights: ClassVar[Mapping[str, float]] = {}
     """The name and default weight of each reward term."""
+    drawn_options: ClassVar[Sequence[str]] = ()
+    """Those of its own options that a reset may change for one episode. `start` reads them from `draws`."""
     pilot: ClassVar[str | None] = None
     """A scripted policy, as "module:callable". Called with the task, it returns a map from observations to actions."""
 
@@ -45,7 +48,7 @@ class Task:
     """What 1 stands for in each observation, such as "m/s" or "boat lengths". Exported policies list them."""
     observation_limit: float = 10.0
     """Observations are clipped to plus and minus this."""
-    goal_names: Sequence[str] = ()
+    goal_columns: Sequence[str] = ()
     """The columns of a goal-conditioned task's goals."""
     has_detents = False
     """Whether the actions are real levers, with a neutral detent and an idle notch."""
@@ -53,14 +56,17 @@ class Task:
     # A bundled task's compiled functions, and the names of what they give.
     routine: ClassVar[Routine] = Routine()
     offered_observations: Mapping[str, str] = {}  # with their units
-    term_names: tuple[str, ...] = ()
-    metric_names: tuple[str, ...] = ()
+    routine_terms: tuple[str, ...] = ()
+    routine_metrics: tuple[str, ...] = ()
     _hidden_observations: tuple[str, ...] = ()  # the environment sets them from `hide`; `observe` still gives all
+    _imperfections: np.ndarray | None = None  # and what each episode drew of those
 
     def __init__(self, num_boats: int, **options: Any) -> None:
         refuse_unknown_options(options, self.option_names())
         own = {key: options.pop(key) for key in self.Options.model_fields if key in options}
         self.options: Any = validate(self.Options, own, "options")
+        self.draws: Any = SimpleNamespace(**dict(self.options))
+        """The options as they stand for the coming episodes."""
         self.sim = sim = self.make_simulation(num_boats, {**CALM, **self.defaults, **options})
         refuse_idle_keys(sim.weather, options)  # a default may lie idle
         if options.get("separate_throttles") and len(sim.boat.control_names(True)) == len(
@@ -83,7 +89,7 @@ class Task:
         """The actions in force during the step just taken, and zeros after a reset. The environment sets them."""
         self.ordered_actions = np.zeros_like(self.actions)
         """The agent's last actions as it gave them, which `action_delay_s` may still be holding back."""
-        self._verdicts = np.zeros(count, np.int64), np.zeros((len(self.term_names), count))
+        self._verdicts = np.zeros(count, np.int64), np.zeros((len(self.routine_terms), count))
 
     @classmethod
     def option_names(cls) -> set[str]:
@@ -123,6 +129,17 @@ class Task:
     def changed_rules(self) -> dict[str, Any]:
         """The thresholds that differ from the task's published rules. Every score lists them."""
         return {}
+
+    def context(self) -> dict[str, NDArray[Any]]:
+        """What each boat's episode drew, under the names of the options."""
+        spreads = {f"{name}_spread": factor - 1 for name, factor in self.sim.spreads().items()}
+        steps = np.zeros(self.sim.num_boats) if self._imperfections is None else self._imperfections["delay_steps"]
+        return self.sim.conditions() | spreads | {"action_delay_s": steps * self.control_step_s}
+
+    def draws_with(self, changes: Mapping[str, Any]) -> Any:
+        """A checked copy of `draws`."""
+        now = {name: value for name, value in vars(self.draws).items() if name in self.Options.model_fields}
+        return SimpleNamespace(**vars(self.draws) | dict(validate(self.Options, now | dict(changes), "options")))
 
     def berth_of(self, index: int) -> Berth | None:
         """The berth that this boat is making for, if the task has berths."""

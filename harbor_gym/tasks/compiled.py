@@ -14,7 +14,7 @@ from harbor_gym.tasks.kernels.routine import Stage
 
 
 class CompiledTask(Task):
-    _is_judged = False
+    _is_judged = False  # by an environment, once a step, however often `outcomes` is called
 
     def overrides(self, method: str) -> bool:
         return method in vars(self) or getattr(type(self), method) is not getattr(CompiledTask, method)
@@ -50,10 +50,7 @@ class CompiledTask(Task):
         # Judged here, so that holds and metrics go on even if a subclass never calls `outcomes`.
         self._launch(self.routine.judge, *self._verdicts)
         self._is_judged = True
-        try:
-            return super().assess()
-        finally:
-            self._is_judged = False
+        return super().assess()
 
     def outcomes(self) -> NDArray[np.integer]:
         if not self._is_judged:
@@ -63,16 +60,16 @@ class CompiledTask(Task):
     def reward_terms(self, outcomes: NDArray[np.integer]) -> dict[str, Floats]:
         source, terms = f"{type(self).__name__}.outcomes", self._verdicts[1]
         self._launch(self.routine.pay, checks.outcome_codes(self.per_boat(outcomes, source), source), terms)
-        return dict(zip(self.term_names, terms.copy(), strict=True))
+        return dict(zip(self.routine_terms, terms.copy(), strict=True))
 
     def cost(self) -> Floats:
         return self._figures()[0]
 
     def metrics(self) -> dict[str, Floats]:
-        return dict(zip(self.metric_names, self._figures()[1:], strict=True))
+        return dict(zip(self.routine_metrics, self._figures()[1:], strict=True))
 
     def _figures(self) -> Floats:
-        figures = np.empty((1 + len(self.metric_names), self.sim.num_boats))
+        figures = np.empty((1 + len(self.routine_metrics), self.sim.num_boats))
         self._launch(self.routine.report, figures)
         return figures
 

@@ -60,30 +60,44 @@ class Sailing(PassageTask):
         "capsized": -15.0,
     }
     pilot = "harbor_gym.policies.sailing_pilot:SailingPilot"
-    routine, term_names, metric_names = stages.SAILING, stages.TERMS, stages.METRICS
+    drawn_options, _farthest_m = ("mark_distance_m",), 0.0
+    routine, routine_terms, routine_metrics = stages.SAILING, stages.TERMS, stages.METRICS
 
     def __init__(self, num_boats: int, **options: Any) -> None:
         super().__init__(num_boats, **options)
         names = self.action_names
         self.control_step_s = 0.5 * self.options.time_stride
         self.goal_radius_m = max(self.sim.boat.length_m, LEAST_MARK_RADIUS_M)
-        nearest_m, farthest_m = self.options.mark_distance_m
-        if not self.goal_radius_m < nearest_m <= farthest_m:
-            raise InputError(
-                f"mark_distance_m must be a number or [low, high], beyond the mark's radius of {self.goal_radius_m:g} m"
-            )
-        after_any_deadline_s = float(deadline_s(farthest_m, 0.0, 0.0)) + 2 * self.control_step_s
-        self.time_limit_s = self.options.time_limit_s or after_any_deadline_s
+        self.time_limit_s = self.options.time_limit_s or 0.0
+        self.draws = self.draws_with({})
+        self.prepare_starts()
         self._passages = np.zeros(num_boats, stages.PASSAGE)
 
         unused = ("throttle", "bow_thruster", "stern_thruster", *(() if self.options.oars else _OARS))
         self.levers = plain_levers([float(not name.startswith(unused)) for name in names])
         self.offer_observations(stages.OBSERVATIONS | {f"{name}_now": "1" for name in names})
 
+    def draws_with(self, changes: Mapping[str, Any]) -> Any:
+        draws = super().draws_with(changes)
+        if not self.goal_radius_m < draws.mark_distance_m[0] <= draws.mark_distance_m[1]:
+            raise InputError(
+                f"mark_distance_m must be a number or [low, high], beyond the mark's radius of {self.goal_radius_m:g} m"
+            )
+        return draws
+
+    def prepare_starts(self) -> None:
+        """Keep the time limit beyond every deadline."""
+        if not self.options.time_limit_s and (farthest_m := self.draws.mark_distance_m[1]) > self._farthest_m:
+            self.time_limit_s = float(deadline_s(farthest_m, 0.0, 0.0)) + 2 * self.control_step_s
+            self._farthest_m = farthest_m
+
+    def context(self) -> dict[str, Any]:
+        return super().context() | {"mark_distance_m": np.hypot(*self.goal[:, :2].T)}
+
     @property
     def kit(self) -> Any:
-        figures = self.options.mark_distance_m, float(self.goal_radius_m), float(self.control_step_s)
-        return stages.SailingKit(self._passages, self._goal_rows, self.levers[0], *figures)
+        figures = self.draws.mark_distance_m, float(self.goal_radius_m), float(self.control_step_s)
+        return stages.SailingKit(self._passages, self._goal_rows, self.levers, *figures)
 
     def make_simulation(self, num_boats: int, options: dict[str, Any]) -> Simulation:
         boat = load_boat(options["boat"])

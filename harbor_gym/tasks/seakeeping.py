@@ -28,12 +28,12 @@ class Seakeeping(SeawayTask):
         "failure": -2.0,
     }
     pilot = "harbor_gym.policies.seakeeping_pilot:SeakeepingPilot"
-    routine, term_names, metric_names = stages.SEAKEEPING, stages.TERMS, stages.METRICS
+    routine, routine_terms, routine_metrics = stages.SEAKEEPING, stages.TERMS, stages.METRICS
     _first_observations, _look_ahead_lengths = stages.OBSERVATIONS, stages.LOOK_AHEAD_LENGTHS
     _highest_wave_m = -1.0
 
     def prepare_starts(self) -> None:
         """Keep the time limit beyond every deadline, so that LATE comes first in whatever sea a reset asks for."""
-        if (highest_m := self.sim.elements.reset_weather.highest_wave_m) > self._highest_wave_m:
+        if (highest_m := self.sim.weather.highest_wave_m) > self._highest_wave_m:
             longest_s = deadline_s(DISTANCE_M[1], self.sim.boat.design_speed_m_s, highest_m, 0.0)
             self.time_limit_s, self._highest_wave_m = float(longest_s) + 2 * self.control_step_s, highest_m

@@ -35,7 +35,7 @@ class SeakeepingV1(SeawayTask):
     }
     control_step_s = 0.2
     pilot = "harbor_gym.policies.seakeeping_pilot:CrestPilot"
-    routine, term_names, metric_names = stages.HARD_LANDINGS, stages.TERMS, stages.METRICS
+    routine, routine_terms, routine_metrics = stages.HARD_LANDINGS, stages.TERMS, stages.METRICS
     _first_observations, _look_ahead_lengths = stages.OBSERVATIONS, stages.LOOK_AHEAD_LENGTHS
 
     def __init__(self, num_boats: int, **options: Any) -> None:

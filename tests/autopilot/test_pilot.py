@@ -1,4 +1,5 @@
 import math
+import pickle
 from itertools import compress
 
 import gymnasium
@@ -234,3 +235,9 @@ def test_a_boat_stays_berthed_near_the_edge_of_the_rule_but_not_far_beyond_it():
         place = {"north_m": north_m - sim.boat.centre_x_m - share * allowed_m}
         berthed.append(autopilot.step(at(step / 2, **still, **place)).berthed)
     assert berthed == [False] * 14 + [True] * 3 + [False] * 2
+
+
+def test_a_pickled_autopilot_steers_on():
+    autopilot = hg.Autopilot("docking", "runabout", "marina", "north-12")
+    autopilot.step(at(0))
+    assert pickle.loads(pickle.dumps(autopilot)).step(at(1)) == autopilot.step(at(1))

@@ -95,8 +95,8 @@ def test_a_step_neither_waits_for_the_device_nor_sends_it_anything(env_id, witho
     env = gymnasium.make_vec(env_id, 2, device=without_data, autoreset_mode="SameStep", **options)
     env.batch.started[:] = env.batch._started = True  # a first reset is seeded on the host
     actions = torch.zeros(env.action_space.shape, device=env.device)
-    env.step(actions)
-    monkeypatch.delattr("harbor_gym.simulation.mirror.Mirror.upload")
+    env.step(actions), env.reset(options={"reset_mask": actions[:, 0] > 0})
+    monkeypatch.setattr("harbor_gym.simulation.mirror.Mirror.upload", None)
     assert env.step(actions)[0].is_meta
     assert env.reset(options={"reset_mask": actions[:, 0] > 0})[0].is_meta
 

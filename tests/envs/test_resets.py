@@ -55,10 +55,10 @@ def test_a_partial_reset_takes_weather_and_an_automatic_one_drops_it():
 @pytest.mark.parametrize(
     ("key", "value", "reason"),
     [
-        ("berth", "stern_in", "give it when the environment is made"),
+        ("boat", "trawler", "give it when the environment is made"),
         ("camera", "helm", "give it when the environment is made"),
         ("wind_sped_m_s", 3, "did you mean 'wind_speed_m_s'"),
-        (7, 3, "only weather keys"),
+        (7, 3, "for an episode"),
         ("wave_height_m", 0.5, "dof=6"),
         ("wave_height_m", "matching", "dof=6"),
         ("wave_height_m", np.array([0, 0.2]), "dof=6"),

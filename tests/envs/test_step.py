@@ -8,6 +8,8 @@ import harbor_gym as hg
 from harbor_gym.envs.stepper import PHASE_OF
 from harbor_gym.envs.vector import BoatVectorEnv
 from harbor_gym.registry import TASKS
+from harbor_gym.tasks.arrival import Arrival
+from harbor_gym.tasks.docking import Docking
 
 FLAWS = {"action_delay_s": [0, 0.8], "sensor_noise": 0.01, "sensor_bias": 0.01}
 
@@ -62,3 +64,31 @@ def test_a_reward_of_ones_own_takes_the_staged_step():
     env = gymnasium.make_vec("HarborDocking-v0", 2, reward_fn=lambda task: task.sim.time_s).unwrapped
     env.reset(seed=0)
     assert env.step(np.zeros((2, 2)))[-1]["reward_custom"].tolist() == [0.5, 0.5]
+
+
+def test_a_cost_is_taken_before_the_restart_and_a_step_is_judged_once():
+    class Tallying(Docking):
+        total = np.zeros(1)
+
+        def start(self, mask):
+            super().start(mask)
+            self.total = np.zeros(1)
+
+        def cost(self):
+            self.total = self.total + 1
+            return self.total
+
+    env = BoatVectorEnv(Tallying, time_limit_s=1, reward_fn=lambda task: task.outcomes())
+    env.reset(seed=0)
+    assert [env.step([[0, 0]])[-1]["cost"].item() for _ in range(6)] == [1, 2, 0, 1, 2, 0]
+    env.sim.set_state([*env.goal[0, :2], 0, 0, 0, env.goal[0, 2]], np.zeros(6))
+    env.step([[0, 0]])
+    assert env.task.episodes["held_s"] == 0
+
+
+def test_a_planner_keeps_its_own_berth_and_routes():
+    planner, other = (BoatVectorEnv(Arrival, harbor="marina", berth=berth) for berth in ("north-12", "visitors"))
+    first, _ = planner.reset(seed=1), other.reset(seed=1)
+    planner.task.copy_from(other.task, [0])
+    np.testing.assert_array_equal(planner.task.route_of(0), other.task.route_of(0))
+    assert_alike(planner.reset(seed=1), first, 0)

@@ -132,7 +132,7 @@ def test_hard_landings_are_shown_against_the_allowance(monkeypatch):
     batch.reset(0)
     for _ in range(100):
         step = batch.advance([[0.9 * name.startswith("throttle") for name in batch.task.action_names]])
-    count = int(step.figures[1 + batch.task.metric_names.index("hard_landings"), 0])
+    count = int(step.figures[1 + batch.task.routine_metrics.index("hard_landings"), 0])
     monkeypatch.setattr(Canvas, "text", lambda _, words, *place: written.append(words))
     picture(Subject.of(batch.task))
     assert count > 0

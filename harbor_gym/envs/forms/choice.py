@@ -27,7 +27,7 @@ class Form(Protocol):
 
 def choose_form(task: Task, options: EnvOptions, vector_space: spaces.Box, weights: Floats) -> Form | None:
     """`None` for the plain vector."""
-    if task.goal_names:
+    if task.goal_columns:
         if options.observation != "vector":
             raise InputError("observation: an image shows the berth, so its goal could not be swapped for another")
         if options.reward_fn is not None:

@@ -17,7 +17,7 @@ class GoalForm:
         """`weights` are the batch's own, so that a change to them reaches relabelled rewards too."""
         self._task, self._weights = task, weights
         limit = task.observation_limit
-        goals = {key: spaces.Box(-limit, limit, (len(task.goal_names),)) for key in ("achieved_goal", "desired_goal")}
+        goals = {key: spaces.Box(-limit, limit, (len(task.goal_columns),)) for key in ("achieved_goal", "desired_goal")}
         self.space = spaces.Dict({"observation": vector_space, **goals})
 
     def observe(self, vectors: NDArray[np.float32], mask: Mask | None = None) -> dict[str, NDArray[np.float32]]:
@@ -38,7 +38,7 @@ class GoalForm:
         return np.zeros_like(self.compute_terminated(achieved_goal, desired_goal))[()]
 
     def _terms(self, achieved_goal: ArrayLike, desired_goal: ArrayLike) -> dict[str, Floats]:
-        names, goals = self._task.goal_names, [np.asarray(goal, np.float64) for goal in (achieved_goal, desired_goal)]
+        names, goals = self._task.goal_columns, [np.asarray(goal, np.float64) for goal in (achieved_goal, desired_goal)]
         for name, goal in zip(("achieved_goal", "desired_goal"), goals, strict=True):
             if goal.shape[-1:] != (len(names),):
                 raise InputError(f"{name} must end in an axis of {', '.join(names)}, but has shape {goal.shape}")

@@ -43,7 +43,7 @@ class ImageForm:
         """Pictures outside `mask` are left undrawn."""
         task, sim = self._task, self._task.sim
         goals = checks.numbers(task.goal, f"{type(task).__name__}.goal", (sim.num_boats, 3), "north, east and heading")
-        plotters, waypoints = getattr(task, "routes", _NO_ROUTES)
+        plotters, waypoints = getattr(task, "route_records", _NO_ROUTES)
         sitter = Sitter(
             sim.model, sim.states, sim.contacts, np.array(goals, np.float64, order="C"), plotters, waypoints,
             self._chart, _SHEETS, self._pixels_per_m, float(LOOK_AHEAD_STEPS * task.control_step_s),

@@ -35,7 +35,7 @@ class GoalRules(Rules):
 class GoalTask(HarborTask):
     """It changes the harbour task as any subclass may."""
 
-    goal_names = (*_POSE, *_MOTION, "failed")
+    goal_columns = (*_POSE, *_MOTION, "failed")
     observation_limit = 1e5  # places are from the harbour's origin, which may be far away
 
     def __init__(self, num_boats: int, **options: Any) -> None:
@@ -52,7 +52,7 @@ class GoalTask(HarborTask):
         return np.hstack([self.achieved_goals()[:, : len(_POSE)], super().observe()])
 
     def achieved_goals(self) -> NDArray[np.float32]:
-        """A row of `goal_names` for each boat."""
+        """A row of `goal_columns` for each boat."""
         goals, velocity = self._at_rest(self.sim.pose[:, [0, 1, 5]]), self.sim.velocity
         goals[:, _VELOCITY], goals[:, _TURN] = velocity[:, :2], velocity[:, 5] * self.sim.boat.length_m / 2
         goals[:, _FAILED] = self._failed
@@ -62,7 +62,7 @@ class GoalTask(HarborTask):
         return self._at_rest(self.goal)
 
     def _at_rest(self, poses: Floats) -> NDArray[np.float32]:
-        goals = np.zeros((len(poses), len(self.goal_names)), np.float32)
+        goals = np.zeros((len(poses), len(self.goal_columns)), np.float32)
         goals[:, _PLACE] = poses[:, :2] / self.sim.boat.length_m
         goals[:, _FACING] = np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
         return goals

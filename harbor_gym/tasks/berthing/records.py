@@ -24,6 +24,7 @@ ERRORS = {
 }
 PANEL = np.dtype([("readings", "f8", (len(ERRORS),)), ("rays", "f4", (RAYS,))], align=True)
 START_SHARES = ("easy_starts", "fairway_starts", "late_starts", "route_starts")
+EASY, FAIRWAY, LATE, ON_ROUTE, USUAL = range(5)
 
 # What one slot is making for, and how far it has got.
 EPISODE = np.dtype(
@@ -35,6 +36,7 @@ EPISODE = np.dtype(
         ("distance_m", "f8"),
         ("cost", "f8"),  # of the last step, but for a crash
         ("outcome", "i4"),
+        ("start_kind", "i2"),
         # Manners
         ("touching", "?"),
         ("gear_reversals", "f8"),  # these three as they stood after the last step

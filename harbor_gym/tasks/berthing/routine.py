@@ -13,7 +13,7 @@ from harbor_gym.tasks.berthing.bearings import follow_goal
 from harbor_gym.tasks.berthing.instruments import observe_readings, read_instruments, remember_order
 from harbor_gym.tasks.berthing.observations import look_round, observe_exactly
 from harbor_gym.tasks.berthing.plotter import set_mark
-from harbor_gym.tasks.berthing.records import HarborKit
+from harbor_gym.tasks.berthing.records import EASY, FAIRWAY, USUAL, HarborKit
 from harbor_gym.tasks.berthing.starts import adopt_start, begin_approach, clear_tally
 from harbor_gym.tasks.berthing.voyages import follow_route, join_route, take_route
 from harbor_gym.tasks.kernels.routine import Routine, fill
@@ -31,13 +31,16 @@ def start(index: int, fleet: Fleet, kit: HarborKit) -> None:
     boat, contact, episode = fleet.states[index], fleet.contacts[index], kit.episodes[index]
     course, outline = kit.courses[boat.model], fleet.models[boat.model].outline
     row = course.first_approach + int(uniform(boat, 0.0, course.approach_count))
-    approach, easy_share, kind = kit.approaches[row], course.start_shares[0], 0.0
+    approach, easy_share, kind = kit.approaches[row], course.start_shares[0], USUAL
     if course.has_route:
-        kind = uniform(boat, 0.0, 1.0)
-        easy_share = 1.0 if kind < course.start_shares[0] else 0.0
-        if kind < course.start_shares[1]:
+        draw, kind = uniform(boat, 0.0, 1.0), 0
+        while kind < USUAL and draw >= course.start_shares[kind]:
+            kind += 1
+        easy_share = 1.0 if kind == EASY else 0.0
+        if kind <= FAIRWAY:
             approach = kit.passages[row].from_fairway
-    begin_approach(course, approach, easy_share, fleet.scene, outline, boat, contact, episode)
+    is_easy = begin_approach(course, approach, easy_share, fleet.scene, outline, boat, contact, episode)
+    episode.start_kind = EASY if is_easy else kind
     if course.has_route:
         passage, plotter = kit.passages[row], kit.plotters[index]
         take_route(course, passage, kind, kit.waypoints, fleet.scene, outline, boat, contact, plotter)

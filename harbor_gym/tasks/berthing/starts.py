@@ -30,7 +30,8 @@ def begin_approach(
     boat: Record,
     contact: Record,
     episode: Record,
-) -> None:
+) -> bool:
+    """Returns whether the start is an easy one."""
     take_berth(approach, episode)
     contact.harbor, contact.vacant = approach.harbor, approach.vacant
     # Drawn whether used or not, so that a seed gives the same start in every wind.
@@ -38,7 +39,9 @@ def begin_approach(
     wind_from = approach.goal[2] + square + uniform(boat, -CROSSWIND_SPREAD_RAD, CROSSWIND_SPREAD_RAD)
     if course.crosswind:
         set_wind(boat, boat.wind_speed_m_s, wind_from % math.tau)
-    _place_boat(course, approach, uniform(boat, 0.0, 1.0) < easy_share, scene, outline, boat, contact)
+    is_easy = uniform(boat, 0.0, 1.0) < easy_share
+    _place_boat(course, approach, is_easy, scene, outline, boat, contact)
+    return is_easy
 
 
 @inlined

@@ -13,6 +13,7 @@ from harbor_gym.physics.proximity import find_touches
 from harbor_gym.physics.streams import uniform
 from harbor_gym.tasks.berthing.instruments import read_position
 from harbor_gym.tasks.berthing.plotter import measure_progress, plot_position, point_at
+from harbor_gym.tasks.berthing.records import FAIRWAY, LATE, ON_ROUTE
 from harbor_gym.tasks.berthing.starts import START_TRIALS
 
 LATE_LENGTHS = 5.0
@@ -27,7 +28,7 @@ _RUNNING, _TIMEOUT = int(Outcome.RUNNING), int(Outcome.TIMEOUT)
 def take_route(
     course: Record,
     passage: Record,
-    kind: float,
+    kind: int,
     waypoints: np.ndarray,
     scene: Scene,
     outline: Record,
@@ -35,13 +36,11 @@ def take_route(
     contact: Record,
     plotter: Record,
 ) -> None:
-    """`kind` is where among the start shares this start was drawn."""
-    near, late, on_route = course.start_shares[1], course.start_shares[2], course.start_shares[3]
     plotter.first, plotter.last, plotter.leg = passage.first, passage.last, passage.first
-    plotter.berth = -1 if kind < near else passage.from_fairway.berth
-    if near <= kind < on_route:
+    plotter.berth = -1 if kind <= FAIRWAY else passage.from_fairway.berth
+    if LATE <= kind <= ON_ROUTE:
         whole_m = np.float64(waypoints[passage.first].left_m)
-        furthest_m = min(whole_m, LATE_LENGTHS * course.length_m) if kind < late else whole_m
+        furthest_m = min(whole_m, LATE_LENGTHS * course.length_m) if kind == LATE else whole_m
         _place_on_route(course, waypoints, scene, outline, boat, contact, plotter, furthest_m)
 
 

@@ -117,8 +117,8 @@ def observe(index: int, fleet: Fleet, kit: SailingKit, out: Array) -> None:
         (u - air[0]) / 10, (sway - air[1]) / 10, u / 3, sway, (spin[4] * sin_roll + spin[5] * cos_roll) / 0.1,
         roll / 0.3, spin[3] / 0.3, boat.sail_fill, (kit.passages[index].deadline_s - boat.time_s) / 600,
     ))  # fmt: skip
-    for control in range(len(kit.levers)):
-        row[_FIRST_ACTUATOR + control] = boat.actuators[control] * kit.levers[control].most
+    for control in range(kit.levers.shape[1]):
+        row[_FIRST_ACTUATOR + control] = boat.actuators[control] * kit.levers[boat.model, control].most
 
 
 @inlined
