@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import harbor_gym as hg
+from harbor_gym.logs.hull_figures import hull_figures
 from scripts.validation.hulls import make_boat
 
 HULL = {"kind": "displacement", "length_m": 5, "beam_m": 2.5, "draft_m": 0.25, "mass_kg": 1600, "cg_from_stern_m": 2.5}
@@ -89,3 +90,11 @@ def test_measured_damping_without_added_mass_gives_the_turn_of_its_own_equations
     r, slip = 40 / 800, 258 * (40 / 800) / 100
     u = 3 / (1 + slip**2)
     assert sim.velocity[0, [0, 1, 5]] == pytest.approx([u, -slip * u, r], rel=1e-3)
+
+
+def test_a_fit_that_writes_the_added_mass_leaves_the_boat_on_its_course():
+    hull = WAM_V | {"damping": dict(WAM_V_DAMPING)}
+    for figure in hull_figures(hg.Simulation(make_boat(hull), dof=3)):
+        figure.write({"hull": hull}, figure.estimate)
+    assert hull["added_mass"]["sway_kg"] > 50
+    assert turn_after_a_nudge(hull)[1].max() < 0.02
