@@ -9,6 +9,8 @@ import numpy as np
 
 from harbor_gym.errors import require
 
+_LEGEND_BY_DIAL = {0: "best", 180: (-0.25, 0.6), 360: (0.92, 0.92)}
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -18,7 +20,7 @@ class Chart:
     points: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
     """Drawn as markers, in the colours of the curves in turn."""
     to_scale: bool = False
-    dial_deg: float = 0.0
+    dial_deg: int = 0
     """With this much of a circle, the curves are a bearing in degrees and a distance."""
 
     def draw(self, axes: Any) -> None:
@@ -33,7 +35,7 @@ class Chart:
         if self.to_scale:
             axes.set_aspect("equal", adjustable="datalim")
         if len(self.curves) + len(self.points) > 1:
-            axes.legend(fontsize="small", loc=(0.92, 0.92) if self.dial_deg else "best")
+            axes.legend(fontsize="small", loc=_LEGEND_BY_DIAL[self.dial_deg])
 
 
 def save_charts(path: Path, charts: Mapping[str, Chart]) -> None:

@@ -1,5 +1,6 @@
 """Whether the shipped agents lean on the physics step, and what the Seakeeping deadline asks."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,10 @@ def shorter_steps() -> list[Check]:
     for (task, policy), count in EPISODES.items():
         usual, *shorter = (_percent(row == Outcome.SUCCESS) for row in _outcomes(task, policy, count))
         for name, rate in zip(("half", "quarter"), shorter, strict=True):
-            checks.append(within(f"{task}, {policy}, {count:,} episodes, a {name}: success (%)", rate, usual, 3))
+            check = within(f"{task}, {policy}, {count:,} episodes, a {name}: success (%)", rate, usual, 3)
+            if task != "seakeeping-v1":  # which is far from solved
+                check = replace(check, allowed=f"{check.allowed}, and over 80", low=max(check.low, 80))
+            checks.append(check)
     return checks
 
 
