@@ -1,21 +1,22 @@
 """Robust least squares over windows of a log, with a pull towards the estimates. Unknowns are in doubts."""
 
+import math
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import OptimizeResult, approx_fprime, least_squares
 
-from harbor_gym.errors import require
 from harbor_gym.simulation import Floats
 
 Misses = Callable[[Floats], Floats]
 """From the unknowns to an array by window, by mark, and by north, east and heading."""
 
 # These are numerical, and assumed.
-_NUDGE = 0.02
-_DAMPINGS = (1.0, 30.0, 1e3, 3e4)
-_SETTLED = 0.998  # of the last cost
+_NUDGE, _ROUNDS_TOGETHER, _MOST_TRIES = 0.02, 2, 10
+_SETTLED = 0.005  # a fall in the cost, as a share of it
 _ROBUST = 2.0  # a window that misses by more than this many times the usual counts for less
 _WEIGHTS = np.array([0.6, 0.6, 1.8])  # of north, east and heading; by cross-validation on two real boats
 _KNOWN_WITHIN, MOVED_BY = 0.6, 2.0  # doubts, and standard errors
@@ -53,29 +54,41 @@ class Solution(NamedTuple):
 
 
 def solve(misses_at: Misses, start: Floats, reach: Floats, independent: float, floors: Floats, rounds: int) -> Solution:
-    """Levenberg and Marquardt's method, within each unknown's `reach`.
+    """Within each unknown's `reach`, in about so many `rounds` of slopes.
 
-    Each round weighs position and heading anew, by how far they then miss or by `floors` if that is more.
+    Every few rounds, position and heading are weighed anew, by how far they then miss or by `floors` if that is more.
     Windows overlap, so each counts as only the `independent` share of an observation.
     """
-    bounded_least_squares = require("scipy.optimize", "fit").lsq_linear
-    doubts, misses, identity, (low, high) = start, misses_at(start), np.eye(len(start)), reach.T
-    for _ in range(rounds):
-        weigh = _weighing(misses, independent, floors)
-        residuals, nudges = weigh(misses), np.where(doubts + _NUDGE < high, _NUDGE, -_NUDGE)
-        slopes = np.column_stack([weigh(misses_at(doubts + step)) - residuals for step in np.diag(nudges)]) / nudges
-        before = cost = residuals @ residuals + doubts @ doubts
-        for damping in _DAMPINGS:
-            rows = np.vstack([slopes, identity, np.sqrt(damping) * identity])
-            wanted = -np.concatenate([residuals, doubts, np.zeros_like(doubts)])
-            trial = doubts + bounded_least_squares(rows, wanted, (low - doubts, high - doubts), method="bvls").x
-            trial_misses = misses_at(trial)
-            if (trial_cost := np.sum(weigh(trial_misses) ** 2) + trial @ trial) < before:
-                doubts, misses, cost = trial, trial_misses, trial_cost
-                break
-        if cost > _SETTLED * before:
+    remembered = cache(lambda *doubts: misses_at(np.array(doubts)))
+
+    def residuals(doubts: Floats) -> Floats:
+        return np.concatenate([weigh(remembered(*doubts)), doubts])
+
+    def slopes(doubts: Floats) -> Floats:
+        """The model has steps, such as a gear that engages, so a tiny nudge would mislead."""
+        return approx_fprime(doubts, residuals, np.where(doubts + _NUDGE < reach[:, 1], _NUDGE, -_NUDGE))
+
+    for _ in range(math.ceil(rounds / _ROUNDS_TOGETHER)):
+        weigh = _weighing(remembered(*start), independent, floors)
+        # It sizes its first step by where it starts, so it starts from a step of 0, which gives it one doubt.
+        found = least_squares(
+            lambda step, at=start: residuals(at + step),
+            np.zeros_like(start),
+            lambda step, at=start: slopes(at + step),
+            (reach - start[:, None]).T,
+            method="dogbox",
+            max_nfev=_MOST_TRIES,
+            callback=_pause,
+        )
+        before, start = np.sum(residuals(start) ** 2), start + found.x
+        if 2 * found.cost > (1 - _SETTLED) * before:
             break
-    return Solution(doubts, slopes, weigh)
+    return Solution(start, found.jac[: -len(start)], weigh)
+
+
+def _pause(intermediate_result: OptimizeResult) -> None:
+    if intermediate_result.nit >= _ROUNDS_TOGETHER:
+        raise StopIteration
 
 
 def _weighing(misses: Floats, independent: float, floors: Floats) -> Callable[[Floats], Floats]:
