@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -32,8 +33,11 @@ _SOURCES = {
 def read_ardupilot(path: Path, module: str, reader: str) -> Capture:
     capture, parameters = Capture("an ArduPilot log", _SOURCES), {}
     for row, (kind, time_s, fields) in enumerate(_messages(path, module, reader), 1):
-        capture.times_s[row] = fields["TimeUS"] / 1e6 if "TimeUS" in fields else time_s
+        if fields:
+            capture.times_s[row] = fields["TimeUS"] / 1e6 if "TimeUS" in fields else time_s
         match kind:
+            case "BAD_DATA":
+                capture.garbled.append(row)
             case "PARM" | "PARAM_VALUE":
                 parameters[fields.get("Name", fields.get("param_id"))] = fields.get("Value", fields.get("param_value"))
             case "POS" | "GPS" if not fields.get("I"):  # of the first receiver
@@ -64,10 +68,15 @@ def _shares(pulses_us: Mapping[int, float], servo: Mapping[str, Any], sign: int)
 
 
 def _messages(path: Path, module: str, reader: str) -> Iterator[tuple[str, float, dict[str, Any]]]:
+    """One after another, since the reader's index stops at the first damage. That is yielded as BAD_DATA."""
     open_log, chatter = getattr(require(f"pymavlink.{module}", "logs"), reader), io.StringIO()
+    os.environ["PYMAVLINK_FAST_INDEX"] = "0"  # that indexer prints a line for each damaged byte
     try:
         with redirect_stdout(chatter), redirect_stderr(chatter), closing(open_log(str(path))) as log:
-            while message := log.recv_match(type=_USED):
-                yield message.get_type(), message._timestamp, message.to_dict()
+            said = chatter.tell()
+            while message := log.recv_msg():
+                if said < (said := chatter.tell()):
+                    yield "BAD_DATA", math.nan, {}
+                yield message.get_type(), message._timestamp, message.to_dict() if message.get_type() in _USED else {}
     except Exception as error:  # it raises whatever a damaged byte leads to
         raise InputError(f"{path}: pymavlink cannot read this ArduPilot log: {error!r}") from None

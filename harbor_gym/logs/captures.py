@@ -47,8 +47,8 @@ class Capture:
         cells = pd.DataFrame({name: columns[title] for name, title in titles.items()}).sort_index()
         cells = cells[cells.count(axis=1) > 1]  # a time alone would move the start of the run
         sources = {word: f", which {self.format} gives in {where}" for word, where in self.sources.items()}
-        table = Table(path, header, titles, cells, sources)
-        table.note(f"garbled lines of {self.format} were left out", self.garbled)
+        table = Table(path, header, titles, cells, sources | {"lon": ""})
+        table.note(f"garbled parts of {self.format} were left out", self.garbled)
         table.note('messages that say "not available" were set aside', sorted(set(self.unavailable)))
         return table
 

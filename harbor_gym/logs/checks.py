@@ -47,11 +47,11 @@ def contradictions(log: Log, columns: Columns, sim: Simulation, jumpy: list[str]
 
 
 def _pace(columns: Columns, sim: Simulation) -> Iterator[str]:
-    """Speed against positions and time, over a hundred stretches of the run."""
+    """Speed against positions and time, over stretches that outlast the noise but not a turn."""
     numbers, boat = columns.numbers, sim.boat
     in_gear = columns.levers.ffill().filter(regex=_PUSHING).abs().max(axis=1) >= NEUTRAL_BAND
     fixes = numbers[["time_s", "north_m", "east_m"]][in_gear].dropna()
-    steps = fixes[:: len(fixes) // 100 + 1].diff().query("time_s > 0")
+    steps = fixes[:: min(len(fixes) // 30 + 1, 200)].diff().query("time_s > 0")
     speed_m_s = (np.hypot(steps["north_m"], steps["east_m"]) / steps["time_s"]).quantile(0.9)
     froude = speed_m_s / math.sqrt(GRAVITY_M_S2 * boat.length_m)
     if 0 < froude < _SLOWEST_FROUDE or speed_m_s > _FASTEST_DESIGN_SPEEDS * boat.design_speed_m_s:

@@ -177,7 +177,8 @@ def _usable(columns: Columns, name: str) -> pd.Series:
     outside = (values < low) | (values > high)
     unavailable = raw.abs().round(4).isin(_NOT_AVAILABLE) & (outside | (values.abs() > 360) & (high == _ANY[1]))
     unavailable &= name != "time_s"
-    if (wrong := outside & ~unavailable).sum() > (0 if limit or name == "time_s" else _RARE * raw.count()):
+    is_strict = name == "time_s" or (limit and not table.sources)  # a capture cannot be corrected by hand
+    if (wrong := outside & ~unavailable).sum() > (0 if is_strict else _RARE * raw.count()):
         advice = f"in another unit, give {columns.option(name, 'UNIT')} with {', '.join(units_of(name))} or xFACTOR"
         raise table.error(name, wrong, f"is outside {limit or f'{low:g} to {high:g}'}. If it is {advice}")
     if (aside := outside | unavailable).any():

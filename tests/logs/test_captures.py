@@ -104,7 +104,7 @@ def test_garbled_and_void_sentences_are_counted(columns, assert_gives_the_run):
     lines[1001], lines[1006] = lines[1001].replace("HDT,", "HDT,1"), lines[1006][:9] + "\n"
     lines[1500] = summed(lines[1500][1:-5].replace(",A,41", ",V,42"))
     garbled, void = assert_gives_the_run("".join(f"12:00:00 {line}" for line in lines))
-    assert "garbled lines of NMEA 0183 were left out: 2, the first in row 1002" in garbled
+    assert "garbled parts of NMEA 0183 were left out: 2, the first in row 1002" in garbled
     assert '"not available" were set aside: 1, the first in row 1501' in void
 
 
@@ -229,6 +229,13 @@ def test_ardupilot_gives_the_run(write, columns, assert_gives_the_run):
 def test_a_log_that_was_cut_off_gives_what_it_has(columns, replay):
     content = as_binary(columns)
     assert 20 < replay(content[: len(content) // 2 + 3])["windows"] < 25
+
+
+def test_damage_in_a_binary_log_loses_only_what_is_damaged(columns, assert_gives_the_run):
+    content = as_binary(columns)
+    damage = content.index(b"\xa3\x95\x02", len(content) // 2)
+    (warning,) = assert_gives_the_run(content[:damage] + b"\xa3\x95\x34" + bytes(40) + content[damage:], False)
+    assert "garbled parts of an ArduPilot log were left out: 1," in warning
 
 
 def test_a_servo_without_parameters_is_asked_for(columns, replay, assert_gives_the_run):
