@@ -80,7 +80,7 @@ def solve(misses_at: Misses, start: Floats, reach: Floats, independent: float, f
             max_nfev=_MOST_TRIES,
             callback=_pause,
         )
-        before, start = np.sum(residuals(start) ** 2), start + found.x
+        before, start = np.sum(residuals(start) ** 2), np.clip(start + found.x, *reach.T)
         if 2 * found.cost > (1 - _SETTLED) * before:
             break
     return Solution(start, found.jac[: -len(start)], weigh)
