@@ -12,6 +12,7 @@ __version__ = "0.2.0"
 _LAZY_MODULES = {
     "Autopilot": "autopilot.pilot",
     "Simulation": "simulation",
+    "SkipperPolicy": "training.skipper",
     "Task": "tasks.base",
     "generate_harbor": "harbors.generated.layouts",
     "load_boat": "naval.loading",
@@ -24,6 +25,7 @@ __all__ = [
     "Autopilot",
     "Outcome",
     "Simulation",
+    "SkipperPolicy",
     "Task",
     "generate_harbor",
     "load_boat",

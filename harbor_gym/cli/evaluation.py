@@ -16,7 +16,7 @@ from harbor_gym.cli.options import POLICY_HELP, JsonOption, OwnTaskArgument, See
 from harbor_gym.cli.outputs import OverwriteOption, run_inputs
 from harbor_gym.cli.reports import figures_used, print_scores
 from harbor_gym.errors import InputError, suggest
-from harbor_gym.evaluation.scores import describe_rate, summarise
+from harbor_gym.evaluation.scores import describe_rate, success_difference, summarise
 from harbor_gym.outputs import Kind, Outputs
 from harbor_gym.storage import write_csv
 
@@ -56,6 +56,8 @@ def evaluate(
             ran = run_episodes(batch, driver, seeds, tracks.get(setting.policy))
             results[setting.policy] = replace(ran, options=setting.changed)
     scores = {choice: figures_used(choice) | summarise(result) for choice, result in results.items()}
+    for choice in list(results)[1:]:
+        scores[choice] |= success_difference(results[policies[0]], results[choice])
     if as_json:
         what = {"task": settings[0].task.id, "policy": policies[0], "seed": seed}
         print(json.dumps(what | scores[policies[0]] | ({"policies": scores} if len(scores) > 1 else {})))

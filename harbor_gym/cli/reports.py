@@ -9,6 +9,7 @@ from harbor_gym.policies.loading import describe_options
 from harbor_gym.policies.sb3_files import locate, names_sb3_model
 
 _SEEDS_SHOWN = 10
+_DIFFERENCE = "success less the first's"
 _LABELS = {"mean": "mean", "median": "median", "max": "most"}
 
 
@@ -30,7 +31,8 @@ def print_scores(task: str, scores: Mapping[str, Any], told: Mapping[str, Mappin
     """One table with a column per policy, then how to watch a failure, with the options that each must be `told`."""
     outcomes = dict.fromkeys(name for score in scores.values() for name in score["outcomes"])
     columns = [_cells(score, outcomes) for score in scores.values()]
-    names = dict.fromkeys(name for column in columns for name in column)
+    every = dict.fromkeys(name for column in columns for name in column)
+    names = [name for name in every if name != _DIFFERENCE or len(scores) > 1]
     print_table((task, *scores), [[name, *(column.get(name, "-") for column in columns)] for name in names])
     for rules in dict.fromkeys(describe_rules(s["changed_rules"]) for s in scores.values() if "changed_rules" in s):
         print(rules)
@@ -42,12 +44,20 @@ def print_scores(task: str, scores: Mapping[str, Any], told: Mapping[str, Mappin
             print("  " + command_line("watch", task, "--policy", policy, "--seed", failed[0], assignments=sets))
 
 
+def _difference(score: Mapping[str, Any]) -> str:
+    if "success_difference" not in score:
+        return "-"
+    points = (100 * each for each in (score["success_difference"], *score["success_difference_ci95"]))
+    return "{:+.1f} points ({:+.1f} to {:+.1f})".format(*points)
+
+
 def _cells(score: Mapping[str, Any], outcomes: Iterable[str]) -> dict[str, Any]:
     time_s = score["mean_time_to_success_s"]
     kinds = {kind: own for kind, own in score.get("berth_kinds", {}).items() if "crash_rate" in own}  # not in format 1
     return {
         "success (95 % interval)": describe_rate(score, "success"),
         "crashes (95 % interval)": describe_rate(score, "crash"),
+        _DIFFERENCE: _difference(score),
         "options": describe_options(score["options"]) or "the task's own",
         "episodes": score["episodes"],
         **{f"  {name}": score["outcomes"].get(name, 0) for name in outcomes},

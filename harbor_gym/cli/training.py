@@ -20,7 +20,7 @@ from harbor_gym.cli import options
 from harbor_gym.cli.options import JsonOption, SetOption, TaskArgument, command_line, parse_settings, print_table
 from harbor_gym.cli.reports import print_scores
 from harbor_gym.errors import InputError
-from harbor_gym.evaluation.scores import describe_rate, describe_rates
+from harbor_gym.evaluation.scores import across_seeds, describe_rate, describe_rates
 from harbor_gym.registry import NEWEST, find_task
 
 app = typer.Typer()
@@ -42,6 +42,9 @@ def train(
     out: Annotated[Path | None, typer.Option(help="The run folder.", show_default="a new one under runs/")] = None,
     config: ConfigOption = None,
     assignments: SetOption = None,
+    start_from: Annotated[
+        str | None, typer.Option("--from", metavar="POLICY", help="A shipped agent, run folder or file to start from.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, or the latest.")] = False,
     device: Annotated[
         str | None,
@@ -55,6 +58,7 @@ def train(
     from harbor_gym.training.runs import RunFolder
 
     settings = with_flags(parse_settings(assignments), algo=algo, steps=steps, seed=seed, device=device)
+    settings = with_flags(settings, start_from=start_from)
     if resume:
         folder = RunFolder(out) if out else RunFolder.latest(task)
         name = find_task(task, folder.read_config().task).name
@@ -172,10 +176,14 @@ def sweep(
         | ({"status": "failed", "error": errors[path]} if errors.get(path) else dict(RunFolder(path).read_record()))
         for path, choice in runs.items()
     ]
+    groups: dict[tuple[str, ...], list[Any]] = {}
+    for result in (result for result in results if "error" not in result):
+        groups.setdefault(tuple(result["settings"][:-1]), []).append(result["score"])  # the seed is the last
+    means = [{"settings": list(rest), **across_seeds(scores)} for rest, scores in groups.items() if len(scores) > 1]
     if as_json:
-        print(json.dumps({"runs": results}))
+        print(json.dumps({"runs": results, "across_seeds": means}))
     else:
-        _print_results(results)
+        _print_results(results, means)
     if failures := sum(map(bool, errors.values())):
         raise typer.Exit(2 if failures == len(runs) else 1)
 
@@ -202,7 +210,7 @@ def _folder_name(choice: Iterable[str]) -> str:
     return name if plain == name else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
-def _print_results(results: list[dict[str, Any]]) -> None:
+def _print_results(results: list[dict[str, Any]], means: list[dict[str, Any]]) -> None:
     rows = []
     for result in results:
         if "error" in result:
@@ -212,4 +220,7 @@ def _print_results(results: list[dict[str, Any]]) -> None:
             rates = [describe_rate(result["score"], name) for name in ("success", "crash")]
             cost = [f"{result['steps']:,}", f"{result['cpu_s'] / 60:.1f}"]
             rows.append([" ".join(result["settings"]), *rates, f"{result['score']['mean_return']:.2f}", *cost])
+    for mean in means:
+        label = " ".join([*mean["settings"], f"mean of {mean['seeds']} seeds"])
+        rows.append([label, *(describe_rate(mean, name) for name in ("success", "crash"))])
     print_table(("run", "success (95 % interval)", "crashes", "mean return", "steps", "CPU minutes"), rows)

@@ -1,7 +1,7 @@
 """What a set of episodes adds up to."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,29 @@ def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
     reach = _Z_95 * math.sqrt(hits * (trials - hits) / max(trials, 1) + _Z_95**2 / 4)
     total = trials + _Z_95**2
     return (centre - reach) / total if hits else 0.0, (centre + reach) / total if hits < trials else 1.0
+
+
+def success_difference(first: "Episodes", other: "Episodes") -> dict[str, Any]:
+    """On the same seeds, only the episodes in which they differ count. The interval is Agresti and Min's (2005)."""
+    gains = (other.outcomes == Outcome.SUCCESS).astype(int) - (first.outcomes == Outcome.SUCCESS)
+    difference, count = float(gains.mean()), len(gains) + 2
+    centre = float(gains.sum()) / count
+    reach = _Z_95 * math.sqrt((np.count_nonzero(gains) + 1) / count - centre**2) / math.sqrt(count)
+    interval = [max(min(centre - reach, difference), -1.0), min(max(centre + reach, difference), 1.0)]
+    return {"success_difference": difference, "success_difference_ci95": interval}
+
+
+def across_seeds(scores: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The mean rates of runs that differ only in seed, with Student's interval. It takes at least two."""
+    from scipy.special import stdtrit
+
+    found: dict[str, Any] = {"seeds": len(scores)}
+    for name in ("success", "crash"):
+        each = np.array([score[f"{name}_rate"] for score in scores])
+        reach = stdtrit(len(each) - 1, 0.975) * each.std(ddof=1) / math.sqrt(len(each))
+        interval = np.clip([each.mean() - reach, each.mean() + reach], 0, 1).tolist()
+        found |= {f"{name}_rate": float(each.mean()), f"{name}_ci95": interval}
+    return found
 
 
 def count_outcomes(outcomes: ArrayLike) -> dict[str, int]:

@@ -10,6 +10,8 @@ from harbor_gym.errors import InputError, note, refuse_unknown_options, suggest
 from harbor_gym.evaluation.settings import option_names, without_idle
 from harbor_gym.harbors.generated.seeds import TRAINING_SEEDS
 from harbor_gym.policies.header import file_named
+from harbor_gym.policies.loading import load_network
+from harbor_gym.policies.network import Network
 from harbor_gym.registry import NEWEST, find_task, newest_among
 from harbor_gym.specs.files import Spec, bundled, bundled_names, find_file, read_toml, validate
 from harbor_gym.specs.harbor import GENERATED
@@ -21,24 +23,29 @@ MAX_TRAINING_ENVS = 2**16
 MAX_STORED_TRANSITIONS = 10**7
 MAX_SEED = 2**32 - 1
 _OPTIONS = ("env", "train_env")  # the tables that are the environment's
+_GENTLY = {"learning_rate": 3e-4, "ent_coef": 0.0005, "log_std_init": -1.2, "warm_up_rollouts": 0}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=8)]
 
 
 class Learner(Spec):
-    """What both algorithms have. Names are Stable-Baselines3's, apart from the last three."""
+    """What both algorithms have. The first four are named as in Stable-Baselines3."""
 
     learning_rate: float = Field(1.5e-3, gt=0, le=1)
     gamma: Share = 0.99
     batch_size: int = Field(2048, ge=2, le=2**20)
     net_arch: Widths = (64, 64)
     activation: Literal["tanh", "relu"] = "tanh"
+    warm_up_rollouts: int = Field(0, ge=0, le=10_000)
+    falling_share: float = Field(1.0, gt=0, le=1)
+    """Of the run: over its last so much the learning rate falls, to `final_learning_rate_share`."""
     final_learning_rate_share: Share = 0.0
     normalize_reward: bool = True
 
 
 class Ppo(Learner):
+    policy: Literal["skipper", "mlp"] = "mlp"
     n_steps: int = Field(32, ge=2)
     n_epochs: int = Field(4, ge=1, le=100)
     gae_lambda: Share = 0.9
@@ -49,6 +56,12 @@ class Ppo(Learner):
     target_kl: float | None = Field(None, gt=0)
     log_std_init: float = Field(-0.5, ge=-10, le=2)
     value_net_arch: Widths | None = None
+
+    @model_validator(mode="after")
+    def _refuse_a_second_network(self) -> "Ppo":
+        if self.policy == "skipper" and self.value_net_arch:
+            raise ValueError("value_net_arch would have no effect, as the value shares the trunk; set policy = 'mlp'")
+        return self
 
 
 class Sac(Learner):
@@ -69,6 +82,8 @@ class TrainConfig(Spec):
     task: str
     algo: Literal["ppo", "sac"] = "ppo"
     device: Literal["cpu", "cuda", "cpu-tensors"] = "cpu"
+    start_from: str | None = None
+    """A shipped agent, a run folder or a policy file."""
     steps: int = Field(3_000_000, ge=1, le=MAX_STEPS)
     seed: int = Field(0, ge=0, le=MAX_SEED)
     num_envs: int = Field(512, ge=1, le=MAX_TRAINING_ENVS)
@@ -87,6 +102,8 @@ class TrainConfig(Spec):
     def _refuse_what_cannot_be_trained(self) -> "TrainConfig":
         if self.algo == "ppo" and self.num_envs * self.ppo.n_steps > MAX_STORED_TRANSITIONS:
             raise ValueError(f"num_envs times n_steps is over the limit of {MAX_STORED_TRANSITIONS:,}")
+        if self.start_from and (self.algo != "ppo" or self.ppo.policy != "skipper"):
+            raise ValueError("only PPO with policy = 'skipper' can start from a trained policy")
         if self.device != "cpu" and (self.algo != "ppo" or self.ppo.target_kl is not None):
             lacking = "target_kl" if self.algo == "ppo" else f"algo {self.algo!r}"
             raise ValueError(f"device {self.device!r} trains with rsl-rl-lib's PPO, and takes no {lacking}")
@@ -111,7 +128,8 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
         raise InputError(f"{key} is not a setting; the task is the command's first argument")
     path = None if file is None else find_file(newest_among(str(file), bundled_names("train")), "train")
     own = {} if path is None else _read_table(path)
-    name = find_task(task, own.get("task")).name
+    source = load_network(origin) if (origin := settings.get("start_from", own.get("start_from"))) else None
+    name = find_task(task, own.get("task") or (source.header.task if source else None)).name
     if path is not None:
         alone = _found_from(path.parent, validate(TrainConfig, {"task": name, **own}, path))
         if alone.task not in (name, find_task(name).id):
@@ -125,6 +143,10 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
         raise InputError(f"{path}: [{unused.pop()}] would have no effect, as the algorithm is {algo}; write [{algo}]")
     wanted = _lay_over({"algo": algo, **own}, settings)
     table = _best_bundled(name, algo, wanted.get("device"), wanted["env"])
+    if source and algo == "ppo":
+        table["ppo"] = _going_on(table["ppo"], source, wanted["ppo"])
+    elif "value_net_arch" in wanted["ppo"] or (is_old and "net_arch" in own.get("ppo", ())):
+        table["ppo"] = table.get("ppo", {}) | {"policy": "mlp", "warm_up_rollouts": 0, "falling_share": 1.0}
     usual_seeds = table.get("train_env", {}).pop("harbor_seeds", None)
     if "train_env" in own or any("reward_weights" in wanted[key] for key in _OPTIONS):
         table.pop("late_reward_weights", None)  # or the recipe's would overrule the user's
@@ -141,6 +163,14 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
     refuse_unknown_options(config.env, {*known, *TrainConfig.model_fields, *LEARNERS[algo].model_fields})
     stored = {*own.get("env", ()), *own.get("train_env", ())} - {*settings} if is_old else ()
     return without_idle_options(config, stored)
+
+
+def _going_on(recipe: Mapping[str, Any], source: Network, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The source's own network, and gentler updates than a beginner's."""
+    shape = {"net_arch": [len(bias) for _, bias in source.layers[:-1]], "activation": source.header.activation}
+    for key in (key for key in shape if key in given and list(given[key]) != list(shape[key])):
+        raise InputError(f"{key} would have no effect, as the policy to start from has {shape[key]}")
+    return {**recipe, **shape, "policy": "skipper", "value_net_arch": None, **_GENTLY}
 
 
 def with_settings(table: Mapping[str, Any], task: str, settings: Mapping[str, Any]) -> TrainConfig:

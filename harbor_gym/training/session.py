@@ -13,8 +13,11 @@ from harbor_gym.outcome import Outcome
 from harbor_gym.policies.network import Network
 from harbor_gym.training.config import Ppo, TrainConfig
 from harbor_gym.training.sitting import Sitting, as_network, falling_rate
+from harbor_gym.training.skipper import SkipperPolicy
 
-_NOT_ARGUMENTS = {"net_arch", "value_net_arch", "log_std_init", "activation", "final_learning_rate_share"}
+_OF_THE_POLICY = {"policy", "net_arch", "value_net_arch", "log_std_init", "activation"}
+_OF_THE_RATE = {"warm_up_rollouts", "falling_share", "final_learning_rate_share"}
+_EVER = 1e15  # so many samples that no more can move a mean
 
 
 class _TanhBySigmoid(torch.autograd.Function):
@@ -37,25 +40,25 @@ class QuickTanh(torch.nn.Tanh):
 
 
 def make_learner(config: TrainConfig, boats: BoatVecEnv) -> Any:
-    # Networks this small gain nothing from a second thread, and results then do not depend on the core count.
-    torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)
     settings = config.learner
     env = VecNormalize(boats, gamma=settings.gamma, norm_reward=settings.normalize_reward)
-    arguments = settings.model_dump(exclude={"normalize_reward", *_NOT_ARGUMENTS})
-    arguments["learning_rate"] = falling_rate(config)
+    arguments = settings.model_dump(exclude={"normalize_reward", *_OF_THE_POLICY, *_OF_THE_RATE})
+    arguments |= {"learning_rate": falling_rate(config), "seed": config.seed, "device": "cpu"}
     policy: dict[str, Any] = {
         "activation_fn": QuickTanh if settings.activation == "tanh" else torch.nn.ReLU,
         "net_arch": list(settings.net_arch),
-        "optimizer_kwargs": {"fused": True},
     }
-    if isinstance(settings, Ppo):
-        policy["net_arch"] = {"pi": list(settings.net_arch), "vf": list(settings.value_net_arch or settings.net_arch)}
-        policy["log_std_init"] = settings.log_std_init
-        policy["optimizer_kwargs"]["eps"] = 1e-5  # PPO's own default, which passing any option would drop
-        arguments["batch_size"] = min(settings.batch_size, settings.n_steps * env.num_envs)
-    algorithm = PPO if isinstance(settings, Ppo) else SAC
-    return algorithm("MlpPolicy", env, policy_kwargs=policy, seed=config.seed, device="cpu", **arguments)
+    if not isinstance(settings, Ppo):
+        return SAC("MlpPolicy", env, policy_kwargs=policy | {"optimizer_kwargs": {"fused": True}}, **arguments)
+    policy["log_std_init"] = settings.log_std_init
+    arguments["batch_size"] = min(settings.batch_size, settings.n_steps * env.num_envs)
+    if settings.policy == "skipper":
+        policy["share_features_extractor"] = not config.start_from
+        return PPO(SkipperPolicy, env, policy_kwargs=policy, **arguments)
+    policy["net_arch"] = {"pi": list(settings.net_arch), "vf": list(settings.value_net_arch or settings.net_arch)}
+    policy["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}  # PPO's own eps, which passing any option would drop
+    return PPO("MlpPolicy", env, policy_kwargs=policy, **arguments)
 
 
 class Session(Sitting, BaseCallback):
@@ -89,12 +92,20 @@ class Session(Sitting, BaseCallback):
         tally, self._tally = self._tally, np.zeros(4)
         return tally.tolist()
 
-    def network(self) -> Network:
-        policy, env = self.model.policy, self._env
+    def _actor_and_critic(self) -> tuple[list[Any], list[Any]]:
+        policy = self.model.policy
         if isinstance(self.model, SAC):
-            modules = [*policy.actor.latent_pi, policy.actor.mu]
-        else:
-            modules = [*policy.mlp_extractor.policy_net, policy.action_net]
+            return [*policy.actor.latent_pi, policy.actor.mu], []
+        if isinstance(policy, SkipperPolicy):
+            return [*policy.pi_features_extractor.layers, policy.action_net], [*policy.vf_features_extractor.layers]
+        return [*policy.mlp_extractor.policy_net, policy.action_net], [*policy.mlp_extractor.value_net]
+
+    def _hold_normaliser(self, mean: Any, std: Any) -> None:
+        figures = self._env.obs_rms
+        figures.mean, figures.var, figures.count = np.float64(mean), np.float64(std) ** 2 - self._env.epsilon, _EVER
+
+    def network(self) -> Network:
+        modules, env = self._actor_and_critic()[0], self._env
         mean, std = env.obs_rms.mean, np.sqrt(env.obs_rms.var + env.epsilon)
         return as_network(self._config, self._validation_batch, self.steps, modules, mean, std, env.clip_obs)
 

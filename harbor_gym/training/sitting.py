@@ -22,12 +22,13 @@ from harbor_gym.errors import InputError
 from harbor_gym.evaluation.episodes import FIRST_RESERVED_SEED, run_episodes
 from harbor_gym.evaluation.scores import summarise
 from harbor_gym.policies.header import PolicyHeader, self_contained
-from harbor_gym.policies.loading import variant_of
+from harbor_gym.policies.loading import load_network, variant_of
 from harbor_gym.policies.network import Network
 from harbor_gym.registry import find_task
 from harbor_gym.storage import check_format, write_atomically
 from harbor_gym.training.config import MAX_TRAINING_ENVS, Ppo, TrainConfig
 from harbor_gym.training.runs import FIGURES, RunFolder
+from harbor_gym.training.starting import carried_over
 
 CHECKPOINT_FORMAT = 1
 FIRST_VALIDATION_SEED = FIRST_RESERVED_SEED + 2**62
@@ -35,6 +36,8 @@ CHECKPOINT_EVERY_S = 5.0
 CHECKPOINT_TIME_SHARE = 0.02
 """A checkpoint that is slow to write, as one with a replay buffer is, is written less often."""
 LOG_ROWS = 200
+CRITIC_ROLLOUTS = 6
+"""A policy that a run starts from is held for so many, while a critic is fitted to it."""
 
 
 def first_training_seed(run_seed: int, sitting: int) -> int:
@@ -49,8 +52,10 @@ def falling_rate(config: TrainConfig) -> Callable[[float], float]:
     all_steps = rollout * math.ceil(config.steps / rollout)
 
     def rate(share_remaining: float) -> float:
-        share_done = min(max(((1 - share_remaining) * config.steps - rollout) / all_steps, 0.0), 1.0)
-        return settings.learning_rate * (1 - share_done * (1 - settings.final_learning_rate_share))
+        done = min(max((1 - share_remaining) * config.steps - rollout, 0.0), all_steps)
+        warmed = min((done / rollout + 1) / (settings.warm_up_rollouts + 1), 1.0)
+        fallen = max(1 - (1 - done / all_steps) / settings.falling_share, 0.0)
+        return settings.learning_rate * warmed * (1 - fallen * (1 - settings.final_learning_rate_share))
 
     return rate
 
@@ -130,10 +135,13 @@ class Sitting(ABC):
         self._folder, self._report = folder, report
         self._batch, self._validation_batch, self._early_weights = batch, validation_batch, batch.reward_weights
         self._cpu_mark_s = time.process_time()
+        torch.set_num_threads(batch.task.sim.threads)
         self._make_learner()
         self.history = History()
         if folder.checkpoint_file.exists():
             self._load_checkpoint()
+        elif config.start_from:
+            self._take_over(carried_over(load_network(config.start_from), batch, first_training_seed(config.seed, 0)))
         self.stop_requested = False
         self._logged_at_steps = self.steps
         self._checkpoint_due_s = 0.0
@@ -145,6 +153,14 @@ class Sitting(ABC):
 
     @abstractmethod
     def _make_learner(self) -> None: ...
+
+    @abstractmethod
+    def _actor_and_critic(self) -> tuple[list[Any], list[Any]]:
+        """Each one's modules, from the normalised observations on."""
+
+    @abstractmethod
+    def _hold_normaliser(self, mean: Any, std: Any) -> None:
+        """At these figures for good."""
 
     @abstractmethod
     def _learn(self, first_seed: int) -> None:
@@ -164,6 +180,16 @@ class Sitting(ABC):
     @abstractmethod
     def _restore_learner(self, state: dict[str, Any]) -> None: ...
 
+    @torch.no_grad()
+    def _take_over(self, network: Network) -> None:
+        """The critic gets a copy of the hidden layers, so that fitting it cannot disturb the policy."""
+        actor, critic = self._actor_and_critic()
+        for modules, layers in ((actor, network.layers), (critic, network.layers[:-1])):
+            for linear, (weight, bias) in zip(modules[::2], layers, strict=False):
+                linear.weight.copy_(torch.tensor(weight.T))
+                linear.bias.copy_(torch.tensor(bias))
+        self._hold_normaliser(network.mean, network.std)
+
     def run(self) -> None:
         """Train up to the config's step count. Raises KeyboardInterrupt, after saving, once `stop_requested` is set."""
         if self.steps >= self._config.steps:
@@ -178,10 +204,14 @@ class Sitting(ABC):
 
     def _between_updates(self) -> None:
         steps, config = self.steps, self._config
+        if config.start_from:
+            for module in self._actor_and_critic()[0]:
+                module.requires_grad_(steps >= CRITIC_ROLLOUTS * config.num_envs * config.ppo.n_steps)
         if late := config.late_reward_weights:
-            share, early = min(2 * steps / config.steps, 1.0), self._early_weights
+            share, early = 1.0 if config.start_from else min(2 * steps / config.steps, 1.0), self._early_weights
             self._batch.reward_weights = {name: early[name] + share * (late[name] - early[name]) for name in late}
         validate = steps // config.validate_every_steps > self.history.validated_at_steps // config.validate_every_steps
+        validate |= bool(config.start_from) and self.history.best == History.best  # the run must beat what it was given
         if validate or steps - self._logged_at_steps >= config.steps / LOG_ROWS:
             self._log(validate)
         stopping = self.stop_requested
@@ -233,7 +263,7 @@ class Sitting(ABC):
         content = io.BytesIO()  # writing to a file itself, torch hides a full disk behind an error of its own
         torch.save(checkpoint, content, pickle_protocol=5)
         write_atomically(self._folder.checkpoint_file, content.getbuffer())
-        if not self.history.validated_at_steps:  # until there is a best policy, the latest stands in
+        if self.history.best == History.best:  # until there is a best policy, the latest stands in
             self.network().save(self._folder.policy_file)
         self._folder.write_progress(self.history.rows)
         self._folder.write_record(self._config, status="unfinished", steps=steps, cpu_s=round(cpu_s, 1))

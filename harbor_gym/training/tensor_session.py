@@ -14,9 +14,19 @@ from tensordict import TensorDict
 from harbor_gym.outcome import Outcome
 from harbor_gym.policies.network import Network
 from harbor_gym.training.sitting import Sitting, as_network, falling_rate
+from harbor_gym.training.skipper import MuonWithAdam, SkipperPolicy
 
 _GROUP = "policy"  # rsl-rl-lib takes observations in named groups
 _REWARD_LIMIT = 10.0  # in spreads of the return, as Stable-Baselines3 clips them
+
+
+def _as_skipper(actor: Any, critic: Any, shares_trunk: bool) -> None:
+    """Give rsl-rl-lib's two perceptrons `SkipperPolicy`'s first weights, and its one trunk."""
+    for mlp, last_gain in ((actor, 0.01), (critic, 1.0)):
+        for module in mlp:
+            SkipperPolicy.init_weights(module, last_gain if module is mlp[-1] else math.sqrt(2))
+    for place in range(len(actor) - 1 if shares_trunk else 0):
+        critic[place] = actor[place]
 
 
 class TensorSession(Sitting):
@@ -26,7 +36,6 @@ class TensorSession(Sitting):
         config, settings = self._config, self._config.ppo
         self._batch.move_to(config.device)
         self._device = device = self._batch.stepper.backend.device
-        torch.set_num_threads(1)
         torch.manual_seed(config.seed)
         count, actions = config.num_envs, len(self._batch.task.action_names)
         example = self._grouped(torch.zeros(count, len(self._batch.observation_names), device=device))
@@ -35,9 +44,13 @@ class TensorSession(Sitting):
             return MLPModel(example, {"": [_GROUP]}, "", outputs, widths, settings.activation, True, **more)
 
         spread = {"class_name": "GaussianDistribution", "init_std": math.exp(settings.log_std_init), "std_type": "log"}
+        actor = model(actions, settings.net_arch, distribution_cfg=spread)
+        critic = model(1, settings.value_net_arch or settings.net_arch)
+        if settings.policy == "skipper":
+            _as_skipper(actor.mlp, critic.mlp, shares_trunk=not config.start_from)
         self.ppo = PPO(
-            model(actions, settings.net_arch, distribution_cfg=spread),
-            model(1, settings.value_net_arch or settings.net_arch),
+            actor,
+            critic,
             RolloutStorage("rl", count, settings.n_steps, example, [actions], device),
             num_learning_epochs=settings.n_epochs,
             num_mini_batches=math.ceil(count * settings.n_steps / settings.batch_size),
@@ -51,6 +64,11 @@ class TensorSession(Sitting):
             schedule="fixed",
             device=device,
         )
+        if settings.policy == "skipper":
+            hidden = [
+                weight for mlp in (actor.mlp, critic.mlp) for layer in [*mlp][:-1] for weight in layer.parameters()
+            ]
+            self.ppo.optimizer = MuonWithAdam([*actor.parameters(), *critic.parameters()], hidden, 0.0)
         self._return_scale = EmpiricalNormalization(1).to(device)
         self._returns, self._discounted = torch.zeros(2, count, dtype=torch.float64, device=device)
         self._tallies = torch.zeros(4, count, dtype=torch.float64, device=device)
@@ -65,12 +83,15 @@ class TensorSession(Sitting):
         observations = self._grouped(self._batch.observe())
         while self.steps < config.steps:
             self._between_updates()
+            for model in (self.ppo.actor, self.ppo.critic):
+                model.obs_normalizer.train(not config.start_from)
             with torch.no_grad():
                 for _ in range(config.ppo.n_steps):
                     observations = self._step(observations)
                 self.ppo.compute_returns(observations)
             self.steps += config.num_envs * config.ppo.n_steps
-            self.ppo.learning_rate = self.ppo.optimizer.param_groups[0]["lr"] = rate(1 - self.steps / config.steps)
+            for group in self.ppo.optimizer.param_groups:
+                self.ppo.learning_rate = group["lr"] = rate(1 - self.steps / config.steps)
             losses, _ = self.ppo.update()
             for name, loss in losses.items():
                 self._events.record(f"train/{name}_loss", loss)
@@ -99,6 +120,15 @@ class TensorSession(Sitting):
         tally = self._tallies.sum(dim=1).tolist()
         self._tallies.zero_()
         return tally
+
+    def _actor_and_critic(self) -> tuple[list[Any], list[Any]]:
+        return [*self.ppo.actor.mlp], [*self.ppo.critic.mlp]
+
+    def _hold_normaliser(self, mean: Any, std: Any) -> None:
+        for normaliser in (self.ppo.actor.obs_normalizer, self.ppo.critic.obs_normalizer):
+            spread = torch.tensor(std)[None] - normaliser.eps
+            figures = {"_mean": torch.tensor(mean)[None], "_std": spread, "_var": spread**2}
+            normaliser.load_state_dict(figures | {"count": torch.tensor(1)})
 
     def network(self) -> Network:
         actor, batch = self.ppo.actor, self._validation_batch

@@ -31,7 +31,7 @@ def test_a_sweep_skips_what_is_finished_and_survives_failures(trained, tmp_path)
     table = run(*SWEEP, "--seeds", "0,1", "--vary", "clip_range=0.2", "--out", tmp_path)
     assert table.status == 0
     assert "0 to train, 2 finished before" in table.err
-    assert [line.split()[1] for line in table.out.splitlines()[2:]] == ["seed=0", "seed=1"]
+    assert [line.split()[1] for line in table.out.splitlines()[2:]] == ["seed=0", "seed=1", "mean"]
     assert (
         "with another steps"
         in run(*SWEEP, "--vary", "clip_range=0.2", "--out", tmp_path, "--seeds", 0, "--steps", 9).err

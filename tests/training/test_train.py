@@ -103,7 +103,7 @@ def test_the_numpy_network_acts_as_the_learner_does(settings, tmp_path):
 )
 def test_a_layer_that_a_policy_file_cannot_keep_is_refused(modules, lost):
     with pytest.raises(InputError, match=lost):
-        as_network(resolve_config("sprint", {}), Batch(sprint.Sprint, 1), 0, modules, *np.ones((2, 3)), 10)
+        as_network(resolve_config("sprint", {"activation": "tanh"}), Batch(sprint.Sprint, 1), 0, modules, *np.ones((2, 3)), 10)
 
 
 def test_crashes_are_logged_and_printed_beside_success(tmp_path, monkeypatch):
@@ -204,7 +204,8 @@ def test_the_rate_falls_from_the_whole_and_the_last_update_still_learns(tmp_path
         rates.append(model.policy.optimizer.param_groups[0]["lr"])
 
     monkeypatch.setattr(PPO, "train", note_rate)
-    session_for(resolve_config("sprint", QUICK_PPO | {"steps": steps}), RunFolder(tmp_path)).run()
+    settings = QUICK_PPO | {"steps": steps, "warm_up_rollouts": 0, "falling_share": 1}
+    session_for(resolve_config("sprint", settings), RunFolder(tmp_path)).run()
     assert rates == pytest.approx([0.01, 0.0075, 0.005, 0.0025])
 
 

@@ -1,0 +1,95 @@
+"""The default recipe's network and optimiser, as a policy for Stable-Baselines3's PPO."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from harbor_gym.errors import InputError, require
+
+require("stable_baselines3", "train")
+
+import torch  # noqa: E402
+from gymnasium import spaces  # noqa: E402
+from stable_baselines3.common.policies import ActorCriticPolicy  # noqa: E402
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor  # noqa: E402
+
+# Muon, from Jordan et al. (2024): momentum, and the quintic that brings singular values near to 1 in five steps.
+_MOMENTUM, _QUINTIC, _STEPS = 0.95, (3.4445, -4.7750, 2.0315), 5
+MUON_RATE = 10.0  # times Adam's
+
+
+class MuonWithAdam(torch.optim.Adam):
+    """Muon for the `hidden` weight matrices, and Adam for the rest. torch's Muon is in bfloat16, which CPUs lack."""
+
+    def __init__(self, parameters: Iterable[Any], hidden: Iterable[Any], lr: float) -> None:
+        matrices = dict.fromkeys(weight for weight in hidden if weight.ndim == 2)
+        rest = dict.fromkeys(each for each in parameters if each not in matrices)
+        super().__init__([{"params": list(rest)}, {"params": list(matrices)}], lr, eps=1e-5, fused=True)
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+        group = self.param_groups[1]
+        for weight in (weight for weight in group["params"] if weight.grad is not None):
+            state = self.state[weight]
+            if not state:  # Adam looks for a step in every state that it loads
+                state.update(momentum=torch.zeros_like(weight), step=torch.zeros(()))
+            nesterov = weight.grad.lerp_(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
+            gain = max(1.0, weight.shape[0] / weight.shape[1]) ** 0.5
+            weight.sub_(orthogonalised(nesterov), alpha=MUON_RATE * gain * group["lr"])
+            weight.grad = None  # so that Adam passes it over
+        super().step(closure)
+
+
+def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
+    is_tall = matrix.shape[0] > matrix.shape[1]
+    wide = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-7)
+    for _ in range(_STEPS):
+        gram = wide @ wide.T
+        wide = torch.addmm(
+            wide, torch.addmm(gram, gram, gram, beta=_QUINTIC[1], alpha=_QUINTIC[2]), wide, beta=_QUINTIC[0]
+        )
+    return wide.T if is_tall else wide
+
+
+class Trunk(BaseFeaturesExtractor):
+    def __init__(self, space: spaces.Space[Any], widths: Sequence[int], activation: type[torch.nn.Module]) -> None:
+        if not (isinstance(space, spaces.Box) and len(space.shape) == 1):
+            raise InputError(f"SkipperPolicy takes a flat vector of observations, not {space}")
+        super().__init__(space, widths[-1])
+        linears = (torch.nn.Linear(*sizes) for sizes in pairwise([space.shape[0], *widths]))
+        self.layers = torch.nn.Sequential(*(module for linear in linears for module in (linear, activation())))
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        return self.layers(observations)
+
+
+class SkipperPolicy(ActorCriticPolicy):
+    """One trunk, whose widths are `net_arch`, feeds both the action and the value."""
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        lr_schedule: Any,
+        net_arch: Sequence[int] = (128, 128),
+        activation_fn: type[torch.nn.Module] = torch.nn.ReLU,
+        log_std_init: float = -0.5,
+        share_features_extractor: bool = True,
+        use_sde: bool = False,
+    ) -> None:
+        self._own = {"net_arch": net_arch, "activation_fn": activation_fn, "log_std_init": log_std_init}
+        self._own |= {"share_features_extractor": share_features_extractor, "use_sde": use_sde}
+        super().__init__(
+            observation_space,
+            action_space,
+            lr_schedule,
+            **self._own | {"net_arch": []},  # type: ignore[arg-type]
+            features_extractor_class=Trunk,
+            features_extractor_kwargs={"widths": net_arch, "activation": activation_fn},
+        )
+        trunks = [*self.pi_features_extractor.parameters(), *self.vf_features_extractor.parameters()]
+        self.optimizer = MuonWithAdam(self.parameters(), trunks, lr_schedule(1))
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        given = {"observation_space": self.observation_space, "action_space": self.action_space}
+        return given | self._own | {"lr_schedule": self._dummy_schedule}
