@@ -55,19 +55,19 @@ class SeakeepingPilot(Autopilot):
 class CrestGains(NamedTuple):
     """Throttle for each unit of an observation, as scripts/tune_crest_pilot.py found them. Each may be an array."""
 
-    cruise: Any = 0.77
-    speed_needed: Any = 2.25  # above `_CRUISE_SPEED`
-    surge: Any = -2.35  # likewise
+    cruise: Any = 0.87
+    speed_needed: Any = 2.49  # above `_CRUISE_SPEED`
+    surge: Any = -2.51  # likewise
     landings_used: Any = -0.06
-    pitch: Any = -0.09
-    pitch_rate: Any = -0.12
-    heave_rate: Any = 0.12
-    rise: Any = -0.07
-    near_slope: Any = -0.85  # the most that the sea rises in a length, less the usual; over the next 3 lengths
-    far_slope: Any = -0.49  # and beyond them
-    least: Any = 0.3
-    most: Any = 0.84
-    eased: Any = 0.56  # while a screw draws air
+    pitch: Any = -0.11
+    pitch_rate: Any = -0.14
+    heave_rate: Any = 0.21
+    rise: Any = -0.18
+    near_slope: Any = -1.59  # the most that the sea rises in a length, less the usual; over the next 3 lengths
+    far_slope: Any = -0.27  # and beyond them
+    least: Any = 0.17
+    most: Any = 1.02
+    eased: Any = 0.76  # while a screw draws air
 
 
 class CrestPilot(Autopilot):

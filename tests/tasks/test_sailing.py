@@ -91,7 +91,7 @@ def test_turning_the_wind_turns_the_whole_episode():
 
 @pytest.mark.parametrize("options", [{}, {"oars": False}, {"boat": "sloop"}], ids=str)
 def test_the_pilot_reaches_marks_on_all_bearings_in_waves(options):
-    batch = started(24, time_stride=3, **options)
+    batch = started(24, time_stride=2, **options)
     episodes = run_episodes(batch, SailingPilot(batch.task), range(24))
     upwind = episodes.metrics["mark_off_wind_deg"] < 45
     assert upwind.sum() >= 5
