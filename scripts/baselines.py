@@ -141,12 +141,8 @@ def over_seeds() -> str:
     for task in dict.fromkeys(run["task"] for run in runs):
         own = [run for run in runs if run["task"] == task]
         shares, cpu_s = (np.array([float(run[key]) for run in own]) for key in ("success_rate", "cpu_s"))
-        # Where a run's crashes were not kept, each of its failures may have been one.
-        crashed = sum(float(run["crash_rate"] or 1 - float(run["success_rate"])) * CARD_EPISODES for run in own)
-        crashes = describe_rate(
-            rates({"crash": round(crashed), "other": len(own) * CARD_EPISODES - round(crashed)}), "crash"
-        )
-        crashes = crashes if all(run["crash_rate"] for run in own) else f"at most {crashes}"
+        crashed = round(sum(float(run["crash_rate"]) * CARD_EPISODES for run in own))
+        crashes = describe_rate(rates({"crash": crashed, "other": len(own) * CARD_EPISODES - crashed}), "crash")
         success = f"{100 * shares.mean():.1f} %", f"{100 * shares.min():.1f} to {100 * shares.max():.1f}", crashes
         cost = f"{int(own[0]['steps']) / 1e6:.3g}", f"{cpu_s.mean() / 60:.1f}"
         rows.append((f"[{find_task(task).id}](images/{task}_learning.png)", *success, *cost))

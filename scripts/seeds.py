@@ -1,29 +1,26 @@
-"""Train each headline task's recipe on three seeds, draw their curves, and keep their scores in docs/seeds.csv.
+"""Train each headline task's default recipe on three seeds, draw their curves, and keep their scores in docs/seeds.csv.
 
 Finished runs in runs/seeds are reused and unfinished ones resumed. After changing the physics or a task, delete them.
 """
 
 import argparse
 import csv
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cards import CARD_EPISODES, agent_configs, read_card
+from cards import CARD_EPISODES
 
-from harbor_gym.evaluation.episodes import make_batch, run_episodes
 from harbor_gym.evaluation.plots import plot_learning_curves
-from harbor_gym.evaluation.scores import summarise
-from harbor_gym.specs.files import bundled
 from harbor_gym.storage import write_csv
+from harbor_gym.training.config import resolve_config
 from harbor_gym.training.runs import RunFolder
 from harbor_gym.training.sweep import Job
 
 ROOT = Path(__file__).parents[1]
 SCORES, WORK = ROOT / "docs" / "seeds.csv", ROOT / "runs" / "seeds"
 SEEDS = (0, 1, 2)
-# These agents learnt on today's physics, so each stands for its own seed. The others are kept as they were released.
-SHIPPED_IS_A_SEED = ("docking-v1", "crosswind-v1", "arrival", "seakeeping-v1")
-TASKS = (*SHIPPED_IS_A_SEED, "docking-v0", "crosswind-v0", "seakeeping-v0", "sailing")
+TASKS = ("docking-v1", "crosswind-v1", "arrival", "seakeeping-v1", "sailing")
 
 
 def read_scores() -> list[dict[str, Any]]:
@@ -31,22 +28,13 @@ def read_scores() -> list[dict[str, Any]]:
         return list(csv.DictReader(file))
 
 
-def run_of(task: str, seed: int) -> tuple[RunFolder, dict[str, Any]]:
-    """A finished run, and its record with the score of the policy that would be shipped from it."""
-    from train_agents import blended_policy  # it needs torch, which reading the scores does not
-
-    config = agent_configs()[task]
-    if task in SHIPPED_IS_A_SEED and seed == config.seed:
-        return RunFolder(bundled("agents", task)), read_card(task)
+def run_of(task: str, seed: int) -> tuple[RunFolder, Mapping[str, Any]]:
     run = RunFolder(WORK / f"{task}-seed{seed}")
-    job = Job(config.model_copy(update={"seed": seed, "score_episodes": CARD_EPISODES}), run)
+    job = Job(resolve_config(task, {"seed": seed, "score_episodes": CARD_EPISODES}), run)
     if job.needs_training():
         print(f"training {run.path.name}", flush=True)
         job.run()
-    record = dict(run.read_record())
-    if blend := blended_policy(task, run):
-        record["score"] = summarise(run_episodes(make_batch(task, CARD_EPISODES, {}), blend, range(CARD_EPISODES)))
-    return run, record
+    return run, run.read_record()
 
 
 def publish(task: str) -> None:

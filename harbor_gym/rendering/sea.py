@@ -16,7 +16,7 @@ from harbor_gym.rendering.scenery import SUN, sky_panorama
 from harbor_gym.rendering.subject import Subject
 from harbor_gym.specs.weather import GRAVITY_M_S2
 
-_RINGS, _SPOKES = 150, 70
+_RINGS, _SPOKES = 150, 76
 _FARTHEST_WAVELENGTHS = 40
 _RIPPLE_LENGTHS_M = 2.9 * 0.7 ** np.arange(8)
 _RIPPLE_BEARINGS_RAD = np.array([0.2, -0.75, 0.95, -0.25, 1.5, -1.25, 0.55, 2.3])

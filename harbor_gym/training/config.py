@@ -23,7 +23,7 @@ MAX_TRAINING_ENVS = 2**16
 MAX_STORED_TRANSITIONS = 10**7
 MAX_SEED = 2**32 - 1
 _OPTIONS = ("env", "train_env")  # the tables that are the environment's
-_GENTLY = {"learning_rate": 3e-4, "ent_coef": 0.0005, "log_std_init": -1.2, "warm_up_rollouts": 0}
+_GENTLY = {"learning_rate": 3e-4, "ent_coef": 0.0005, "log_std_init": -1.2, "warm_up_rollouts": 100}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=8)]

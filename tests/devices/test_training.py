@@ -59,8 +59,8 @@ def test_the_seed_decides_the_policy(tmp_path):
 
 def test_collecting_experience_never_waits_for_the_device(without_data, tmp_path):
     session = session_for(tmp_path, without_data)
-    session._batch.started[:] = True
-    observations = session._grouped(session._boats.reset(None).observations)
+    session._batch.started[:] = session._batch._started = True
+    observations = session._grouped(session._batch.observe())
     with torch.no_grad():
         assert session._step(observations)["policy"].is_meta
 
@@ -70,7 +70,7 @@ def test_collecting_experience_never_waits_for_the_device(without_data, tmp_path
     [
         (("docking-v0", "--algo", "sac"), "takes no algo 'sac'"),
         (("docking-v0", "--set", "target_kl=0.1"), "takes no target_kl"),
-        (SPRINT, "Sprint has methods written in NumPy"),
+        (SPRINT, "Sprint has its own start"),
         (("docking-v0",), "needs an NVIDIA GPU"),
     ],
 )

@@ -158,6 +158,7 @@ def test_an_interrupted_run_leaves_nothing(stop, datasets, monkeypatch):
             signal.raise_signal(stop)
         return sprint.full_ahead(observations)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     monkeypatch.setattr(sprint, "stopper", until_some_are_written, raising=False)
     assert run(*RECORD, "sprint/a-v0", "--policy", "tests.sprint:stopper", "--episodes", 10_000).status == 130
     assert list(datasets.iterdir()) == []

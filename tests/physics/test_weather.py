@@ -65,7 +65,9 @@ def test_gusts_have_the_intensity_asked_for_whatever_the_step():
 
 
 def test_a_range_of_directions_runs_clockwise():
-    drawn = hg.Simulation("runabout", 500, seed=0, wind_from_deg=[350, 10]).conditions()["wind_from_deg"]
+    drawn = hg.Simulation("runabout", 500, seed=0, wind_speed_m_s=1, wind_from_deg=[350, 10]).conditions()[
+        "wind_from_deg"
+    ]
     assert ((drawn >= 350) | (drawn <= 10)).all()
     assert 0.4 < (drawn <= 10).mean() < 0.6
 

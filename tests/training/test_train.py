@@ -103,7 +103,9 @@ def test_the_numpy_network_acts_as_the_learner_does(settings, tmp_path):
 )
 def test_a_layer_that_a_policy_file_cannot_keep_is_refused(modules, lost):
     with pytest.raises(InputError, match=lost):
-        as_network(resolve_config("sprint", {"activation": "tanh"}), Batch(sprint.Sprint, 1), 0, modules, *np.ones((2, 3)), 10)
+        as_network(
+            resolve_config("sprint", {"activation": "tanh"}), Batch(sprint.Sprint, 1), 0, modules, *np.ones((2, 3)), 10
+        )
 
 
 def test_crashes_are_logged_and_printed_beside_success(tmp_path, monkeypatch):
