@@ -23,7 +23,7 @@ MAX_TRAINING_ENVS = 2**16
 MAX_STORED_TRANSITIONS = 10**7
 MAX_SEED = 2**32 - 1
 _OPTIONS = ("env", "train_env")  # the tables that are the environment's
-_GENTLY = {"learning_rate": 3e-4, "ent_coef": 0.0005, "log_std_init": -1.2, "warm_up_rollouts": 100}
+_GOING_ON = {"policy": "skipper", "value_net_arch": None, "log_std_init": -1.2, "warm_up_rollouts": 0}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=8)]
@@ -166,11 +166,11 @@ def resolve_config(task: str, settings: Mapping[str, Any], file: str | Path | No
 
 
 def _going_on(recipe: Mapping[str, Any], source: Network, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The source's own network, and gentler updates than a beginner's."""
+    """The source's own network, and less exploration than a beginner's."""
     shape = {"net_arch": [len(bias) for _, bias in source.layers[:-1]], "activation": source.header.activation}
     for key in (key for key in shape if key in given and list(given[key]) != list(shape[key])):
         raise InputError(f"{key} would have no effect, as the policy to start from has {shape[key]}")
-    return {**recipe, **shape, "policy": "skipper", "value_net_arch": None, **_GENTLY}
+    return {**recipe, **shape, **_GOING_ON}
 
 
 def with_settings(table: Mapping[str, Any], task: str, settings: Mapping[str, Any]) -> TrainConfig:

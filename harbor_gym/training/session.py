@@ -92,6 +92,10 @@ class Session(Sitting, BaseCallback):
         tally, self._tally = self._tally, np.zeros(4)
         return tally.tolist()
 
+    @property
+    def _optimiser(self) -> Any:
+        return self.model.policy.optimizer
+
     def _actor_and_critic(self) -> tuple[list[Any], list[Any]]:
         policy = self.model.policy
         if isinstance(self.model, SAC):

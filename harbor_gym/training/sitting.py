@@ -36,8 +36,8 @@ CHECKPOINT_EVERY_S = 5.0
 CHECKPOINT_TIME_SHARE = 0.02
 """A checkpoint that is slow to write, as one with a replay buffer is, is written less often."""
 LOG_ROWS = 200
-CRITIC_ROLLOUTS = 6
-"""A policy that a run starts from is held for so many, while a critic is fitted to it."""
+# A policy that a run starts from is held while a critic is fitted to it, and then eased up to a share of the rate.
+CRITIC_ROLLOUTS, EASING_ROLLOUTS, GENTLE_SHARE = 8, 60, 0.3
 
 
 def first_training_seed(run_seed: int, sitting: int) -> int:
@@ -154,6 +154,10 @@ class Sitting(ABC):
     @abstractmethod
     def _make_learner(self) -> None: ...
 
+    @property
+    @abstractmethod
+    def _optimiser(self) -> Any: ...
+
     @abstractmethod
     def _actor_and_critic(self) -> tuple[list[Any], list[Any]]:
         """Each one's modules, from the normalised observations on."""
@@ -205,8 +209,8 @@ class Sitting(ABC):
     def _between_updates(self) -> None:
         steps, config = self.steps, self._config
         if config.start_from:
-            for module in self._actor_and_critic()[0]:
-                module.requires_grad_(steps >= CRITIC_ROLLOUTS * config.num_envs * config.ppo.n_steps)
+            rollouts = steps / (config.num_envs * config.ppo.n_steps) + 1 - CRITIC_ROLLOUTS
+            self._optimiser.actor_share = GENTLE_SHARE * min(max(rollouts / EASING_ROLLOUTS, 0.0), 1.0)
         if late := config.late_reward_weights:
             share, early = 1.0 if config.start_from else min(2 * steps / config.steps, 1.0), self._early_weights
             self._batch.reward_weights = {name: early[name] + share * (late[name] - early[name]) for name in late}

@@ -21,23 +21,36 @@ MUON_RATE = 10.0  # times Adam's
 class MuonWithAdam(torch.optim.Adam):
     """Muon for the `hidden` weight matrices, and Adam for the rest. torch's Muon is in bfloat16, which CPUs lack."""
 
-    def __init__(self, parameters: Iterable[Any], hidden: Iterable[Any], lr: float) -> None:
-        matrices = dict.fromkeys(weight for weight in hidden if weight.ndim == 2)
-        rest = dict.fromkeys(each for each in parameters if each not in matrices)
-        super().__init__([{"params": list(rest)}, {"params": list(matrices)}], lr, eps=1e-5, fused=True)
+    actor_share = 1.0
+    """Of the rate, for the `actor`'s parameters."""
+
+    def __init__(self, parameters: Iterable[Any], hidden: Iterable[Any], actor: Iterable[Any], lr: float) -> None:
+        matrices, actors = {weight for weight in hidden if weight.ndim == 2}, set(actor)
+        groups: dict[tuple[bool, bool], list[Any]] = {}
+        for each in dict.fromkeys(parameters):
+            groups.setdefault((each in matrices, each in actors), []).append(each)
+        labelled = [{"params": members, "is_muon": key[0], "is_actor": key[1]} for key, members in groups.items()]
+        super().__init__(labelled, lr, eps=1e-5, fused=True)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
-        group = self.param_groups[1]
-        for weight in (weight for weight in group["params"] if weight.grad is not None):
-            state = self.state[weight]
-            if not state:  # Adam looks for a step in every state that it loads
-                state.update(momentum=torch.zeros_like(weight), step=torch.zeros(()))
-            nesterov = weight.grad.lerp_(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
-            gain = max(1.0, weight.shape[0] / weight.shape[1]) ** 0.5
-            weight.sub_(orthogonalised(nesterov), alpha=MUON_RATE * gain * group["lr"])
-            weight.grad = None  # so that Adam passes it over
+        rate = self.param_groups[0]["lr"]  # learners set every group's alike
+        for group in self.param_groups:
+            group["lr"] = rate * (self.actor_share if group["is_actor"] else 1.0)
+            for weight in group["params"] if group["is_muon"] else ():
+                self._move(weight, MUON_RATE * group["lr"])
         super().step(closure)
+        for group in self.param_groups:
+            group["lr"] = rate
+
+    def _move(self, weight: Any, rate: float) -> None:
+        if weight.grad is None:
+            return
+        if not (state := self.state[weight]):  # Adam looks for a step in every state that it loads
+            state.update(momentum=torch.zeros_like(weight), step=torch.zeros(()))
+        nesterov = weight.grad.lerp_(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
+        weight.sub_(orthogonalised(nesterov), alpha=rate * max(1.0, weight.shape[0] / weight.shape[1]) ** 0.5)
+        weight.grad = None  # so that Adam passes it over
 
 
 def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
@@ -88,7 +101,8 @@ class SkipperPolicy(ActorCriticPolicy):
             features_extractor_kwargs={"widths": net_arch, "activation": activation_fn},
         )
         trunks = [*self.pi_features_extractor.parameters(), *self.vf_features_extractor.parameters()]
-        self.optimizer = MuonWithAdam(self.parameters(), trunks, lr_schedule(1))
+        actor = [*self.pi_features_extractor.parameters(), *self.action_net.parameters(), self.log_std]
+        self.optimizer = MuonWithAdam(self.parameters(), trunks, actor, lr_schedule(1))
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         given = {"observation_space": self.observation_space, "action_space": self.action_space}

@@ -68,7 +68,9 @@ class TensorSession(Sitting):
             hidden = [
                 weight for mlp in (actor.mlp, critic.mlp) for layer in [*mlp][:-1] for weight in layer.parameters()
             ]
-            self.ppo.optimizer = MuonWithAdam([*actor.parameters(), *critic.parameters()], hidden, 0.0)
+            self.ppo.optimizer = MuonWithAdam(
+                [*actor.parameters(), *critic.parameters()], hidden, actor.parameters(), 0.0
+            )
         self._return_scale = EmpiricalNormalization(1).to(device)
         self._returns, self._discounted = torch.zeros(2, count, dtype=torch.float64, device=device)
         self._tallies = torch.zeros(4, count, dtype=torch.float64, device=device)
@@ -120,6 +122,10 @@ class TensorSession(Sitting):
         tally = self._tallies.sum(dim=1).tolist()
         self._tallies.zero_()
         return tally
+
+    @property
+    def _optimiser(self) -> Any:
+        return self.ppo.optimizer
 
     def _actor_and_critic(self) -> tuple[list[Any], list[Any]]:
         return [*self.ppo.actor.mlp], [*self.ppo.critic.mlp]

@@ -37,6 +37,7 @@ class GoalTask(HarborTask):
 
     goal_columns = (*_POSE, *_MOTION, "failed")
     observation_limit = 1e5  # places are from the harbour's origin, which may be far away
+    _unpaid: dict[str, Floats] | None = None  # the terms that `outcomes` has just worked out
 
     def __init__(self, num_boats: int, **options: Any) -> None:
         super().__init__(num_boats, **options)
@@ -89,7 +90,9 @@ class GoalTask(HarborTask):
         return self.goal_terms(self.achieved_goals().astype(np.float64), self.desired_goals().astype(np.float64))
 
     def outcomes(self) -> NDArray[np.integer]:
-        return np.select([self._failed, self._terms_now()["success"] > 0], [super().outcomes(), Outcome.SUCCESS])
+        judged, self._unpaid = super().outcomes(), self._terms_now()
+        return np.select([self._failed, self._unpaid["success"] > 0], [judged, Outcome.SUCCESS])
 
     def reward_terms(self, outcomes: NDArray[np.integer]) -> dict[str, Floats]:
-        return self._terms_now()
+        terms, self._unpaid = self._unpaid or self._terms_now(), None
+        return terms
