@@ -23,22 +23,23 @@ def train(env_id: str, seed: int, steps: int) -> tuple[PPO, VecNormalize]:
     return model.learn(steps), env
 
 
-def success_rate(env_id: str, model: PPO, normaliser: VecNormalize) -> float:
+def outcomes(env_id: str, model: PPO, normaliser: VecNormalize) -> np.ndarray:
     """Of each boat's first episode, on the evaluation seeds."""
     env = hg.make_sb3_env(env_id, num_envs=EPISODES, seed=0)
-    results: dict[int, bool] = {}
+    results: dict[int, int] = {}
     observations = env.reset()
     while len(results) < EPISODES:
         actions, _ = model.predict(np.asarray(normaliser.normalize_obs(observations)), deterministic=True)
         observations, _, dones, infos = env.step(actions)
         for boat in np.flatnonzero(dones).tolist():
-            results.setdefault(boat, infos[boat]["is_success"])
-    return float(np.mean(list(results.values())))
+            results.setdefault(boat, infos[boat]["outcome"])
+    return np.array(list(results.values()))
 
 
 def main(env_id: str = "HarborDocking-v1", seed: str = "0", steps: str = "8000000") -> None:
-    rate = success_rate(env_id, *train(env_id, int(seed), int(steps)))
-    print(f"{env_id}, seed {seed}: {100 * rate:.1f} % of {EPISODES:,} episodes")
+    ends = outcomes(env_id, *train(env_id, int(seed), int(steps)))
+    success, crashes = (100 * np.mean(ends == each) for each in (hg.Outcome.SUCCESS, hg.Outcome.CRASH))
+    print(f"{env_id}, seed {seed}: {success:.1f} % of {EPISODES:,} episodes, and {crashes:.1f} % crashes")
 
 
 if __name__ == "__main__":
