@@ -73,8 +73,16 @@ class _Kernel(JITCodeLibrary):
         super().finalize()
 
 
+class _Unspoken(tuple[Any, ...]):
+    """At every pass numba would spell out each field of every record among a function's arguments."""
+
+    def __str__(self) -> str:
+        return ""
+
+
 class _PartCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
+        self.state.args = _Unspoken(self.state.args)
         self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
 
@@ -217,7 +225,7 @@ class _AnnouncingCache(FunctionCache):
 
 @cache
 def _announce_compiling() -> None:
-    print("harbor_gym: compiling the physics, which takes about half a minute the first time.", file=sys.stderr)
+    print("harbor_gym: compiling the physics, which takes about 20 seconds the first time.", file=sys.stderr)
 
 
 @cache
