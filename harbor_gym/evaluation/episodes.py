@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harbor_gym.envs.batch import Batch
-from harbor_gym.errors import InputError
+from harbor_gym.errors import InputError, idle_option
 from harbor_gym.policies.loading import resolve_policy
 from harbor_gym.policies.memory import Policy, announce_starts
 from harbor_gym.registry import find_task
@@ -55,7 +55,7 @@ def batch_size(episodes: int) -> int:
 
 def make_batch(task: str, episodes: int, options: Mapping[str, Any]) -> Batch:
     for key in options.keys() & {"render_mode", "camera"}:
-        raise InputError(f"{key} would have no effect: to see episodes, use `harbor-gym watch` and its --camera")
+        raise idle_option(key, "to see episodes, use `harbor-gym watch` and its --camera")
     return Batch(find_task(task).task, batch_size(episodes), **options)
 
 

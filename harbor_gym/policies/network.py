@@ -15,12 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 from harbor_gym.errors import InputError
 from harbor_gym.outputs import replacing
 from harbor_gym.policies.header import PolicyHeader, read_header
+from harbor_gym.specs.rig import FURLED
 
 MAX_POLICY_BYTES = 200_000_000
 ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
 SQUASHES: dict[str, Any] = {"tanh": np.tanh, "clip": lambda values: np.clip(values, -1.0, 1.0)}
-AT_REST = {"sail_hoist": -1.0, "sail_angle": 0.0}
-"""The actions that a policy need not know of."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,7 @@ class Network:
         """Why it cannot run on these observations and actions, which are matched by name, or ""."""
         header = self.header
         odd = {
-            "its controls lack": [name for name in action_names if name not in (*header.action_names, *AT_REST)],
+            "its controls lack": [name for name in action_names if name not in (*header.action_names, *FURLED)],
             "the boat has no": [name for name in header.action_names if name not in action_names],
             "it is not shown": [name for name in header.observation_names if name not in observation_names],
         }
@@ -58,9 +57,7 @@ class Network:
         """As a map from these observations to these actions, of which there must be no `misfit`."""
         seen = [observation_names.index(name) for name in self.header.observation_names]
         worked = [action_names.index(name) for name in self.header.action_names]
-        return partial(
-            _act, self, seen, worked, np.array([AT_REST.get(name, 0.0) for name in action_names], np.float32)
-        )
+        return partial(_act, self, seen, worked, np.array([FURLED.get(name, 0.0) for name in action_names], np.float32))
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"header": self.header.model_dump_json(), "mean": self.mean, "std": self.std}

@@ -7,6 +7,9 @@ from pydantic import Field, field_validator
 from harbor_gym.specs.files import Spec
 from harbor_gym.specs.quantities import Area, Coordinate, Length
 
+FURLED = {"sail_hoist": -1.0, "sail_angle": 0.0}
+"""Where a sail's controls stand while nobody works them."""
+
 
 class Sail(Spec):
     """One sail, which may stand for several that are trimmed together."""

@@ -69,12 +69,9 @@ class Task:
         """The options as they stand for the coming episodes."""
         self.sim = sim = self.make_simulation(num_boats, {**CALM, **self.defaults, **options})
         refuse_idle_keys(sim.weather, options)  # a default may lie idle
-        if options.get("separate_throttles") and len(sim.boat.control_names(True)) == len(
-            sim.boat.control_names(False)
-        ):
-            raise idle_option(
-                "separate_throttles", f"it needs a boat with a second engine, which {sim.boat.name} lacks"
-            )
+        boat = sim.boat
+        if options.get("separate_throttles") and len(boat.control_names(True)) == len(boat.control_names(False)):
+            raise idle_option("separate_throttles", f"it needs a boat with a second engine, which {boat.name} lacks")
         self.goal = np.zeros((num_boats, 3))
         """North, east and heading that each boat is to reach."""
         self.action_names = sim.control_names

@@ -8,7 +8,8 @@ import numpy as np
 
 from harbor_gym.envs.batch import Batch
 from harbor_gym.errors import InputError, note
-from harbor_gym.policies.network import AT_REST, Network
+from harbor_gym.policies.network import Network
+from harbor_gym.specs.rig import FURLED
 
 _SURVEY_STEPS = 100
 _LEAST_STD = 1e-2  # of a new observation, which may be constant until the policy learns to use something
@@ -23,7 +24,7 @@ def carried_over(source: Network, batch: Batch, seed: int) -> Network:
         note(f"the policy goes on without {', '.join(lost)}")
     (first, first_bias), *middle, (last, last_bias) = source.layers
     inputs, outputs = (header.observation_names, seen), (header.action_names, worked)
-    at_rest = [AT_REST.get(name, 0.0) for name in worked]
+    at_rest = [FURLED.get(name, 0.0) for name in worked]
     layers = [
         (_by_name(first, *inputs), first_bias),
         *middle,

@@ -11,11 +11,10 @@ from harbor_gym.harbors.plans import Plan, Site
 from harbor_gym.simulation import Simulation
 from harbor_gym.specs.files import Spec
 from harbor_gym.specs.harbor_file import Share
+from harbor_gym.specs.rig import FURLED
 from harbor_gym.tasks.berthing.records import START_SHARES
 from harbor_gym.tasks.berthing.rules import Rules
 from harbor_gym.tasks.kernels.levers import detented_levers, plain_levers
-
-_FURLED = {"sail_hoist": -1.0, "sail_angle": 0.0}
 
 
 class Parts(NamedTuple):
@@ -33,8 +32,8 @@ class Parts(NamedTuple):
 
 def plain_lever(sim: Simulation, throttle_limit: float) -> np.ndarray:
     names = sim.control_names
-    gains = [throttle_limit if name.startswith("throttle") else float(name not in _FURLED) for name in names]
-    return plain_levers(gains, [_FURLED.get(name, 0.0) for name in names])
+    gains = [throttle_limit if name.startswith("throttle") else float(name not in FURLED) for name in names]
+    return plain_levers(gains, [FURLED.get(name, 0.0) for name in names])
 
 
 def real_lever(sim: Simulation, throttle_limit: float) -> np.ndarray:

@@ -126,10 +126,8 @@ class HarborTask(CompiledTask):
         if self.options.throttle_limit and not is_throttle.any():
             raise idle_option("throttle_limit", f"the controls are {', '.join(self.action_names)}, with no throttle")
         self.throttle_limit: float = self.options.throttle_limit or self.sim.boat.harbour_throttle
-        self.levers, self.has_detents = (
-            type(self).parts.lever(self.sim, self.throttle_limit),
-            type(self).parts.lever is real_lever,
-        )
+        lever = type(self).parts.lever
+        self.levers, self.has_detents = lever(self.sim, self.throttle_limit), lever is real_lever
         course["controls"], course["propellers"] = len(is_throttle), is_throttle.sum()
         course["actuator_gain"][: len(is_throttle)] = np.where(is_throttle, 1 / self.throttle_limit, 1.0)
 

@@ -8,6 +8,7 @@ import numpy as np
 from harbor_gym.jit.compiling import Record, inlined
 from harbor_gym.physics.algebra import clamp
 from harbor_gym.physics.propeller import NEUTRAL_BAND
+from harbor_gym.specs.rig import FURLED
 
 DETENT = 1 / 3
 IDLE_NOTCH = 1 / 2
@@ -39,8 +40,8 @@ def detented_levers(names: Sequence[str], idle_shares: Mapping[str, float], thro
         if name in idle_shares:
             least = max(idle_shares[name], _LEAST_THROTTLE)
             levers[column] = DETENT, IDLE_NOTCH if idle_shares[name] else DETENT, least, max(throttle_limit, least), 0
-        elif name.startswith("sail"):
-            levers[column] = 1, 0, 0, 0, -1 if name == "sail_hoist" else 0
+        elif name in FURLED:
+            levers[column] = 1, 0, 0, 0, FURLED[name]
         elif name.startswith("steering"):
             levers[column] = 0, 0, 0, 1, 0
         else:  # a thruster, the oars, or an axis of the joystick
