@@ -42,13 +42,17 @@ def read_card(name: str) -> dict[str, Any]:
     return json.loads(bundled("agents", name, CARD_FILE).read_bytes())
 
 
-def ship(name: str, runs: Sequence[RunFolder]) -> None:
-    """Copy the last run's policy, and every run's config and log, to agents/<name>, and write its card."""
-    agent, commands = RunFolder(bundled("agents", name)), []
+def ship(name: str, runs: Sequence[RunFolder], goes_on: bool = False) -> None:
+    """Copy the last run's policy, and every run's config and log, to agents/<name>, and write its card.
+
+    With `goes_on`, the runs started from the shipped agent, and are added to its stages.
+    """
+    agent, earlier = RunFolder(bundled("agents", name)), [read_card(name)] if goes_on else []
+    commands = [card["command"] for card in earlier]
     agent.path.mkdir(exist_ok=True)
     shutil.copy(runs[-1].policy_file, agent.path)
-    for number, run in enumerate(runs, 1):
-        config, is_staged = run.read_config(), len(runs) > 1
+    for number, run in enumerate(runs, 1 + goes_on * len(stages_of(name))):
+        config, is_staged = run.read_config(), goes_on or len(runs) > 1
         file, log = (
             (f"stage-{number}.toml", f"stage-{number}.csv") if is_staged else (CONFIG_FILE, run.progress_file.name)
         )
@@ -58,7 +62,7 @@ def ship(name: str, runs: Sequence[RunFolder]) -> None:
         words = ["harbor-gym", "train", config.task, "--config", f"agents/{name}/{file}"]
         words += ["--from", f"runs/{name}-{number - 1}"] * (number > 1) + ["--out", f"runs/{name}-{number}"] * is_staged
         commands.append(shlex.join(words))
-    records = [run.read_record() for run in runs]
+    records = earlier + [run.read_record() for run in runs]
     card = {
         "format": FORMAT,
         "command": " && ".join(commands),

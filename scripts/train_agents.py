@@ -39,6 +39,7 @@ def main() -> None:
     instead.add_argument(
         "--from-run", type=Path, nargs="+", metavar="RUN_DIR", help="ship this finished run, or these stages, as NAME"
     )
+    parser.add_argument("--add", action="store_true", help="add the runs to the stages of the agent they started from")
     instead.add_argument("--rescore", action="store_true", help="keep the policies and renew the scores on the cards")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(names):
@@ -46,11 +47,13 @@ def main() -> None:
     runs = [RunFolder(path) for path in arguments.from_run or ()]
     if runs and not (len(arguments.names) == 1 and all(run.is_finished for run in runs)):
         parser.error("--from-run takes one NAME and finished runs")
+    if arguments.add and not (runs and len(cards.stages_of(arguments.names[0])) > 1):
+        parser.error("--add takes --from-run, and an agent that was trained in stages")
     for name in arguments.names or names:
         if arguments.rescore:
             cards.rescore(name)
         else:
-            cards.ship(name, runs or retrain(name))
+            cards.ship(name, runs or retrain(name), arguments.add)
         print(f"{name}: {describe_rates(cards.read_card(name)['score'])}")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from harbor_gym.jit.compiling import Record, inlined, scratch_like
 from harbor_gym.physics.algebra import clamp, follow, larger
 from harbor_gym.physics.frames import along
+from harbor_gym.tasks.berthing import hazards
 from harbor_gym.tasks.berthing import sightings as traffic
 from harbor_gym.tasks.berthing.bearings import berth_errors, facing_out
 from harbor_gym.tasks.berthing.handling import CARD, HANDED
@@ -45,9 +46,10 @@ _RECENT = {f"{axis}_gain_{span}": "m/s" for span in ("short", "long") for axis i
 _RECENT |= {"mean_wind_ahead": "5 m/s", "mean_wind_starboard": "5 m/s"}
 _GAPS = {f"gap_{ray}": "1" for ray in range(RAYS)}
 _OWN = {name: unit for name, unit in instrument_units(COMMON_CONTROLS).items() if name not in RANGES}
-UNITS = _OWN | _CHART | _RECENT | _GAPS | CARD | traffic.UNITS | RANGES
+UNITS = _OWN | _CHART | _RECENT | _GAPS | CARD | hazards.UNITS | traffic.UNITS | RANGES
 _AT_CHART, _AT_RECENT, _AT_GAPS, _AT_CARD = (list(UNITS).index(next(iter(p))) for p in (_CHART, _RECENT, _GAPS, CARD))
-_AT_TRAFFIC = _AT_CARD + len(CARD)
+AT_HAZARDS = _AT_CARD + len(CARD)
+_AT_TRAFFIC = AT_HAZARDS + len(hazards.UNITS)
 
 _SIDEWAYS = ("starboard", "beside", "sway", "yaw", "_sin", "heading_error_close", "steering", "thruster", "_side")
 
@@ -56,7 +58,7 @@ def _image_of(name: str) -> str:
     if name in RANGES or name in _GAPS:
         kind, _, ray = name.partition("_")
         return f"{kind}_{-int(ray) % RAYS}"
-    if "throttle" in name or "last_gear" in name:
+    if "throttle" in name or "last_gear" in name or name in hazards.UNITS:
         return name.replace("port", "starboard") if "port" in name else name.replace("starboard", "port")
     is_handed = name in HANDED if name in CARD else any(word in name for word in _SIDEWAYS)
     return "-" * is_handed + name

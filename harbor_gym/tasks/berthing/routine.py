@@ -10,9 +10,10 @@ from harbor_gym.physics.fleet import Fleet, advance
 from harbor_gym.physics.ranging import prefetch_surroundings
 from harbor_gym.physics.streams import uniform
 from harbor_gym.tasks.berthing import rules
-from harbor_gym.tasks.berthing.any_boat import choose_side, note_motion, observe_any_boat, observe_others
+from harbor_gym.tasks.berthing.any_boat import AT_HAZARDS, choose_side, note_motion, observe_any_boat, observe_others
 from harbor_gym.tasks.berthing.bearings import follow_goal
 from harbor_gym.tasks.berthing.faults import disobey, draw_faults, keep_fix
+from harbor_gym.tasks.berthing.hazards import observe_hazards
 from harbor_gym.tasks.berthing.instruments import observe_readings, read_instruments, read_position, remember_order
 from harbor_gym.tasks.berthing.observations import look_round, observe_exactly
 from harbor_gym.tasks.berthing.plotter import set_mark
@@ -141,6 +142,7 @@ def observe(index: int, fleet: Fleet, kit: HarborKit, out: Array) -> None:
     if course.any_boat:
         observe_any_boat(course, aim, plotter, panel.readings, out[index])
         outline = fleet.models[boat.model].outline
+        observe_hazards(course, fleet.scene, contact.harbor, outline, panel.readings, out[index, AT_HAZARDS:])
         observe_others(course, outline, kit.waypoints, plotter, kit.sightings[index], panel.readings, out[index])
     if plotter.cruising:  # a mark on the route stands in for the berth
         aim = scratch_like(aim)
