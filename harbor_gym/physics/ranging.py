@@ -15,6 +15,7 @@ from harbor_gym.physics.frames import along
 from harbor_gym.physics.obstacles import (
     CORNERS,
     EAST,
+    END,
     END_EAST,
     END_NORTH,
     NORTH,
@@ -70,10 +71,10 @@ def cast_rays(
 
 @inlined
 def prefetch_surroundings(scene: Scene, contact: Record, boat: Record) -> None:
-    """Among many harbours, what the rays will meet has long left the cache."""
+    """Among many harbours, what the boat will see has long left the cache."""
     layout = scene.layouts[contact.harbor]
     lists = scene.cells[cell_at(layout, boat.north_m - layout.north_m, boat.east_m - layout.east_m)]
-    first, size = 4 * np.int64(lists[SIDES]), 4 * np.int64(lists[CORNERS] - lists[SIDES])
+    first, size = 4 * np.int64(lists[SIDES]), 4 * np.int64(lists[END] - lists[SIDES])
     for row in range(scene.shapes.shape[0]):
         prefetch_span(scene.shapes, first + row * scene.shapes.strides[0], size)
     for row in range(scene.owners.shape[0]):

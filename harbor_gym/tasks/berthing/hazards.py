@@ -37,9 +37,9 @@ def observe_hazards(
             continue
         x, y = seen_from(frame, scene.shapes[NORTH, shape], scene.shapes[EAST, shape])
         radius_m = scene.shapes[RADIUS, shape]
-        weight = min((layout.reach_m + radius_m - math.sqrt(x * x + y * y)) / (_FADE_LENGTHS * length_m), 1.0)
-        if weight <= 0.0:
+        if x * x + y * y >= (layout.reach_m + radius_m) ** 2:
             continue
+        weight = min((layout.reach_m + radius_m - math.sqrt(x * x + y * y)) / (_FADE_LENGTHS * length_m), 1.0)
         side, ahead_m = row[_PER_SIDE * (y > 0.0) :], x - outline.box_m[0]
         abeam = weight * _nearness(abs(y) - radius_m - outline.box_m[2], length_m)
         for station in range(_STATIONS):
