@@ -9,14 +9,17 @@ import numpy as np
 
 from harbor_gym.jit.compiling import Record, inlined, subroutine
 from harbor_gym.physics.algebra import clamp, larger
+from harbor_gym.physics.frames import along
 from harbor_gym.physics.obstacles import EAST, END, NORTH, PILINGS, RADIUS, SALT, Scene, cell_at, seen_from
 from harbor_gym.tasks.berthing.bearings import Pair
 from harbor_gym.tasks.berthing.instruments import HEADING, SURGE, TURN
 
+# All assumed.
 _STATIONS, _STATION_LENGTHS = 7, 0.2  # along each side, from beyond the stern to beyond the bow
 _CLEAR_LENGTHS = 0.35  # a hazard that is further from the hull reads 0
 _FADE_LENGTHS = 0.1  # within the edge of what the scene lists
 _SOON_S = 3.0
+_DEEPEST = 1.3  # a hazard that is further within the hull reads no more
 _PLACES = (*range(_STATIONS), "aft", "fore", "aft_soon", "fore_soon")
 UNITS = {f"hazard_{side}_{place}": "1" for side in ("port", "starboard") for place in _PLACES}
 _PER_SIDE = len(_PLACES)
@@ -37,9 +40,10 @@ def observe_hazards(
             continue
         x, y = seen_from(frame, scene.shapes[NORTH, shape], scene.shapes[EAST, shape])
         radius_m = scene.shapes[RADIUS, shape]
-        if x * x + y * y >= (layout.reach_m + radius_m) ** 2:
+        listed_m, range_m2 = layout.reach_m + radius_m, x * x + y * y
+        if range_m2 >= listed_m**2:
             continue
-        weight = min((layout.reach_m + radius_m - math.sqrt(x * x + y * y)) / (_FADE_LENGTHS * length_m), 1.0)
+        weight = min((listed_m - math.sqrt(range_m2)) / (_FADE_LENGTHS * length_m), 1.0)
         side, ahead_m = row[_PER_SIDE * (y > 0.0) :], x - outline.box_m[0]
         abeam = weight * _nearness(abs(y) - radius_m - outline.box_m[2], length_m)
         for station in range(_STATIONS):
@@ -54,7 +58,7 @@ def observe_hazards(
 @inlined
 def _nearness(gap_m: float, length_m: float) -> float:
     """1 at a touch, and more within the hull."""
-    return clamp(1.0 - gap_m / (_CLEAR_LENGTHS * length_m), 0.0, 1.3) ** 2
+    return clamp(1.0 - gap_m / (_CLEAR_LENGTHS * length_m), 0.0, _DEEPEST) ** 2
 
 
 @inlined
@@ -62,5 +66,5 @@ def _gap_m(outline: Record, point: Pair) -> float:
     gap_m = -math.inf
     for edge in range(outline.count):
         corner, normal = outline.corners[edge], outline.normals[edge]
-        gap_m = larger(gap_m, normal[0] * (point[0] - corner[0]) + normal[1] * (point[1] - corner[1]))
+        gap_m = larger(gap_m, along(normal, point[0] - corner[0], point[1] - corner[1])[0])
     return gap_m
