@@ -54,6 +54,9 @@ class Stepper:
     def draw_delays_from(self, delay_s: tuple[float, float]) -> None:
         self.delay_s, self._flaws = delay_s, with_delays(self._flaws, np.divide(delay_s, self.task.control_step_s))
 
+    def episode_arrays(self) -> tuple[np.ndarray, ...]:
+        return self._flaws.drawn, self._flaws.newest_first
+
     @property
     def backend(self) -> Host:
         return self.mirror or self.task.sim.backend

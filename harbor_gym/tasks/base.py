@@ -169,6 +169,10 @@ class Task:
         """How many this boat has had and how many are allowed, if the task counts them."""
         return None
 
+    def episode_arrays(self) -> tuple[NDArray[Any], ...]:
+        """All that an episode changes, slot by slot, where the task knows it."""
+        return ()
+
     def twin(self, num_boats: int) -> Any:
         """Boats on flat water for a planner to copy this task's into, if the task can be copied."""
         return None

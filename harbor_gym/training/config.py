@@ -64,6 +64,8 @@ class Ppo(Learner):
     """Whether the skipper's trunk works in bfloat16, on a processor that has it."""
     mirror: bool = True
     """Whether it sees every episode from one side, in a task that says how."""
+    retry_share: float = Field(0.0, ge=0, le=0.9)
+    """Of the training episodes: so many begin as an earlier one did that failed."""
     new_critic: bool = True
     """Whether a run that starts from a policy fits a critic of its own, and not the one that the policy brings."""
 
@@ -125,6 +127,8 @@ class TrainConfig(Spec):
         if self.device != "cpu" and (self.algo != "ppo" or self.ppo.target_kl is not None):
             lacking = "target_kl" if self.algo == "ppo" else f"algo {self.algo!r}"
             raise ValueError(f"device {self.device!r} trains with rsl-rl-lib's PPO, which takes no {lacking}")
+        if self.device != "cpu" and self.ppo.retry_share:
+            raise ValueError(f"device {self.device!r} takes no retry_share")
         return self
 
     @property

@@ -13,6 +13,7 @@ from harbor_gym.envs.sb3 import BoatVecEnv
 from harbor_gym.outcome import Outcome
 from harbor_gym.policies.network import Critic, Network
 from harbor_gym.training.config import Ppo, TrainConfig
+from harbor_gym.training.retrying import Retrying
 from harbor_gym.training.sitting import Sitting, as_network, falling_rate, mirror_of
 from harbor_gym.training.skipper import SkipperPolicy
 from harbor_gym.training.wrappers import Mirrored, QuickNormalize
@@ -48,9 +49,9 @@ def make_learner(config: TrainConfig, boats: BoatVecEnv) -> Any:
     torch.distributions.Distribution.set_default_validate_args(False)
     settings = config.learner
     mirror, batch = mirror_of(config, boats.batch), boats.batch
-    env = QuickNormalize(
-        Mirrored(boats, mirror) if mirror else boats, gamma=settings.gamma, norm_reward=settings.normalize_reward
-    )
+    env: Any = Retrying(boats, share, config.seed) if (share := getattr(settings, "retry_share", 0.0)) else boats
+    env = Mirrored(env, mirror) if mirror else env
+    env = QuickNormalize(env, gamma=settings.gamma, norm_reward=settings.normalize_reward)
     if isinstance(settings, Ppo) and not settings.new_critic:
         env.clip_reward = np.inf  # the old critic's scale is kept, and on it a dearer crash would be cut off
     keywords = signature(PPO if isinstance(settings, Ppo) else SAC).parameters

@@ -188,6 +188,10 @@ class HarborTask(CompiledTask):
         slots = self.episodes, self._goal_rows, self._memories, self.plotters, self.sightings
         return HarborKit(self.course, approaches, passages, self._waypoints, *slots)
 
+    def episode_arrays(self) -> tuple[np.ndarray, ...]:
+        own = self.episodes, self._goal_rows, self._memories, self.plotters, self.sightings
+        return () if self.sim.elements.has_waves else (self.sim.states, self.sim.contacts, *own)
+
     def prepare_starts(self) -> None:
         self.course["step_s"] = self.control_step_s
         if self.draws is not self._prepared:

@@ -85,6 +85,9 @@ class WorldTask(HarborTask):
         own = self.logs, self.scripts, self._lookouts, self._plan.approaches, self._plan.passages
         return super().kit._replace(company=Company(self.sim.worlds, *own, self._companions, self.levers))
 
+    def episode_arrays(self) -> tuple[np.ndarray, ...]:
+        return *super().episode_arrays(), *self.sim.worlds[1:], self.logs, self.scripts, self._lookouts
+
     def context(self) -> dict[str, Any]:
         return super().context() | {"leg": np.where(self.plotters["leaving"], "departure", "arrival")}
 
