@@ -14,12 +14,14 @@ from harbor_gym.autopilot.readings import Reading
 from harbor_gym.simulation import Simulation
 from harbor_gym.simulation.filed import as_filed
 
-# From a search over simulated approaches in boats 30 % off their files: the quickest with about 1 % of false alarms.
-_MEMORY_S, _PATIENCE_S = 2.5, 0.7
+_LONGEST_STEP_S = 2.5  # assumed; over a longer gap in the readings, the orders are not known well enough
+# From the skipper's simulated approaches in boats 25 % off their files: the quickest that doubt 1 % of sound ones.
+# It steers gently, so a fault adds up slowly and the memory must be long.
+_MEMORY_S, _PATIENCE_S = 4.0, 0.7
 # The weights of the controls' part a step ago, its change since and before, the hull's part, and a steady push.
 _WEIGHTS, _DOUBTS = (1.0, 0.3, 0.1, 1.0, 0.0), (0.3, 0.4, 0.3, 0.3, 0.005)
-_NOISE_M_S, _NOISE_SHARE = 0.12, 0.4  # of all that was expected; generous, since steps are far from independent
-_SLACK_DEVIATIONS, _SLACK_SHARE, _SLACK_M_S = 1.5, 0.08, 0.11
+_NOISE_M_S, _NOISE_SHARE = 0.25, 0.4  # of all that was expected; generous, since steps are far from independent
+_SLACK_DEVIATIONS, _SLACK_SHARE, _SLACK_M_S = 1.2, 0.07, 0.11
 _FENDER_M, _FENDER_SLACK_M_S = 0.35, 0.3  # so near to anything, the boat may have been knocked
 _COMPLAINTS = (
     ("slower ahead, or faster astern,", "faster ahead, or slower astern,"),
@@ -44,7 +46,7 @@ class Answering:
     def check(self, reading: Reading, controls: Sequence[float], seconds: float, gap_m: float) -> str:
         """What is amiss, or "". `controls` have stood for the `seconds` since the last call."""
         last, self._last = self._last, reading
-        if last is None or seconds > _MEMORY_S:
+        if last is None or seconds > _LONGEST_STEP_S:
             return ""
         before, fading = self._motion(last), math.exp(-seconds / _MEMORY_S)
         ordered, left_alone = self._simulate(last, controls, seconds) - before
