@@ -185,12 +185,13 @@ class HarborTask(CompiledTask):
     @property
     def kit(self) -> HarborKit:
         _, approaches, passages, _ = self.draws.plan
-        slots = self.episodes, self._goal_rows, self._memories, self.plotters, self.sightings
-        return HarborKit(self.course, approaches, passages, self._waypoints, *slots)
+        return HarborKit(self.course, approaches, passages, self._waypoints, *self._slot_arrays())
+
+    def _slot_arrays(self) -> tuple[np.ndarray, ...]:
+        return self.episodes, self._goal_rows, self._memories, self.plotters, self.sightings
 
     def episode_arrays(self) -> tuple[np.ndarray, ...]:
-        own = self.episodes, self._goal_rows, self._memories, self.plotters, self.sightings
-        return () if self.sim.elements.has_waves else (self.sim.states, self.sim.contacts, *own)
+        return () if self.sim.elements.has_waves else (self.sim.states, self.sim.contacts, *self._slot_arrays())
 
     def prepare_starts(self) -> None:
         self.course["step_s"] = self.control_step_s
